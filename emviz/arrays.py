@@ -1,0 +1,28 @@
+"""Array types, and the few numerical helpers that every layer shares."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+# Arithmetic loses numpy's dtype annotations, so the names document rather than enforce.
+Array: TypeAlias = NDArray[Any]
+Mask: TypeAlias = NDArray[Any]
+Indices: TypeAlias = NDArray[Any]
+
+
+def log(x: ArrayLike) -> Array:
+    """The natural logarithm, with log 0 = −∞ and no warning."""
+    with np.errstate(divide="ignore"):
+        return np.asarray(np.log(x))
+
+
+def xlogy(x: ArrayLike, y: ArrayLike) -> Array:
+    """x log y, with 0 log 0 = 0."""
+    return np.asarray(x * log(np.where(np.equal(x, 0), 1.0, y)))
+
+
+def log_factorial(n: Array) -> Array:
+    from scipy.special import gammaln  # SciPy is slow to import, and the opening example needs none
+
+    return np.asarray(gammaln(n + 1))

@@ -1,0 +1,1 @@
+"""Files, arrays and generated samples in; a table out."""

@@ -1,0 +1,1 @@
+"""Half-steps, algorithms, stopping and the history of a run."""

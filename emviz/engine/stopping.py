@@ -1,0 +1,61 @@
+"""When a run ends, and why."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+from emviz.engine.frame import Frame, rounding
+from emviz.models.base import Model
+
+Status = Literal["converged", "iteration-limit", "collapsed", "merged", "cancelled"]
+
+MAX_ITERATIONS = 10_000
+REMAINING_GAIN = 1e-6
+PATIENCE = 5
+
+
+@dataclass(frozen=True)
+class Stop:
+    status: Status
+    messages: tuple[str, ...]
+
+
+def has_settled(frame: Frame, objectives: Sequence[float], n_observations: float) -> bool:
+    """Whether EM is at a stationary point, given its objective after the latest M-steps.
+
+    A small gain is not enough, since a plateau has those too. Aitken's estimate of all the gain
+    still to come, Δ / (1 − a) with a the ratio of successive gains, must stay small.
+    """
+    assert frame.q is not None
+    assert frame.upcoming is not None
+    if frame.q.fingerprint is not None:
+        return frame.q.fingerprint == frame.upcoming.fingerprint and not frame.by_hand
+    gains = [after - before for before, after in pairwise(objectives)]
+    noise = rounding(objectives[-1], n_observations)
+    if len(gains) >= 2 and max(abs(gains[-1]), abs(gains[-2])) <= noise:
+        return True
+    return len(gains) > PATIENCE and all(
+        abs(gain) <= noise or (0 <= gain < before and gain / (1 - gain / before) < REMAINING_GAIN)
+        for before, gain in pairwise(gains[-PATIENCE - 1 :])
+    )
+
+
+def judge(model: Model, frame: Frame, settled: bool, limit: int) -> Stop | None:
+    """Why the run ends at this M-step, if it does."""
+    collapsed = any(flag.kind == "collapsed" for flag in frame.flags)
+    if not (collapsed or settled or frame.iteration >= limit):
+        return None
+    notes = tuple(model.explain(flag, frame.q) for flag in frame.flags if frame.q)
+    if collapsed:
+        return Stop("collapsed", notes)
+    if not settled:
+        message = f"Stopped at the limit of {limit:,} iterations, which is not convergence."
+        return Stop("iteration-limit", (message, *notes))
+    if frame.upcoming and (twins := model.twins(frame.upcoming)):
+        message = (
+            f"{model.noun.capitalize()}s {twins[0] + 1} and {twins[1] + 1} have merged. EM cannot "
+            "part identical twins, so this may be a saddle: nudge them, or try another start."
+        )
+        return Stop("merged", (message, *notes))
+    return Stop("converged", notes)

@@ -1,0 +1,187 @@
+"""What every model provides: pure mathematics, bound to its data."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from emviz.arrays import Array, Indices
+from emviz.data.table import Selection, Table
+from emviz.errors import InputError
+from emviz.models.parameters import Held, Parameter, Theta, freeze
+
+Options = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Option:
+    """A choice that shapes a model: a control in the window and a flag on the command line."""
+
+    name: str
+    label: str
+    default: Any
+    choices: tuple[str, ...] = ()
+    limits: tuple[float, float] | None = None  # for a number, of the default's type
+    is_column: bool = False  # names a column of the table, or is None
+
+    def accept(self, value: Any) -> Any:
+        if self.choices and value not in self.choices:
+            raise InputError(f"{self.name} must be one of {', '.join(self.choices)}, not {value}.")
+        if self.limits is None:
+            return value
+        kind, (low, high) = type(self.default), self.limits
+        if not (isinstance(value, int | float | np.number) and low <= value <= high):
+            raise InputError(f"{self.name} must be between {low:g} and {high:g}, not {value}.")
+        if kind(value) != value:
+            raise InputError(f"{self.name} must be a whole number, not {value}.")
+        return kind(value)
+
+
+COMPONENTS = Option("k", "Components", 2, limits=(1, 100))
+
+
+@dataclass(frozen=True)
+class Rule:
+    """How q is made from θ. The default gives the exact posterior."""
+
+    beta: float = 1.0  # q ∝ p(Y, Z)^β: 0 is uniform over the possible Z, ∞ picks the likeliest
+    seed: tuple[int, ...] | None = None  # if given, q is a point mass on one draw of Z
+    rows: tuple[tuple[int, tuple[float, ...]], ...] = ()  # rows whose q the user has set
+
+
+EXACT = Rule()
+HARD = Rule(beta=np.inf)
+
+
+@dataclass(frozen=True, eq=False)
+class Expectation:
+    """The outcome of one pass over the data: a q, summarised, and L at the θ it came from."""
+
+    theta: Theta
+    rule: Rule
+    loglik: float | None  # None where it is intractable
+    stats: Any  # the expected sufficient statistics, and any state that θ does not determine
+    entropy: float
+    fingerprint: int | None = None  # of hard assignments, to tell when they repeat
+
+
+@dataclass(frozen=True)
+class Flag:
+    """Something an M-step met that the user must be told. A collapse ends the run."""
+
+    kind: Literal["collapsed", "emptied", "undetermined"]
+    component: int = 0
+
+
+class Model(ABC):
+    name: ClassVar[str]
+    title: ClassVar[str]
+    needs: ClassVar[str]  # completes the sentence "<title> needs …"
+    view: ClassVar[str]  # the kind of picture that shows its data
+    formulas: ClassVar[tuple[str, str]]  # its E and M updates, in LaTeX
+    options: ClassVar[tuple[Option, ...]] = ()
+    noun: ClassVar[str] = "component"
+    discrete_z: ClassVar[bool] = True  # False: `expect` takes only the exact rule
+    exact_e_step: ClassVar[bool] = True  # False: q is variational, and KL stays above 0
+
+    data: Selection
+    parameters: tuple[Parameter, ...]
+    n_components: int = 1
+
+    @abstractmethod
+    def __init__(self, data: Selection, options: Options) -> None:
+        """Bind to the data, or raise an InputError that says why they do not suit."""
+
+    @classmethod
+    def default_columns(cls, table: Table) -> tuple[str, ...]:
+        return table.names("number")
+
+    @classmethod
+    def unsuited(cls) -> InputError:
+        return InputError(f"{cls.title} needs {cls.needs}.")
+
+    @abstractmethod
+    def start(self, rng: np.random.Generator) -> Theta:
+        """A start that is likely to reach the best optimum."""
+
+    @abstractmethod
+    def random_start(self, rng: np.random.Generator) -> Theta:
+        """A start that knows little, and is therefore better to watch."""
+
+    @abstractmethod
+    def expect(
+        self, theta: Theta, rule: Rule = EXACT, previous: Expectation | None = None
+    ) -> Expectation:
+        """The E-step. `previous` is the q in force, for models that refine it iteratively.
+
+        Where θ makes the data impossible, L is −∞ and the rest has no meaning.
+        """
+
+    @abstractmethod
+    def maximise(self, stats: Any, theta: Theta, held: Held) -> tuple[Theta, tuple[Flag, ...]]:
+        """The M-step: the θ that maximises Q, with the held blocks as they are in `theta`."""
+
+    @abstractmethod
+    def q_function(self, stats: Any, theta: Theta) -> float:
+        """Q = E_q[log p(Y, Z | θ)], from the statistics of q alone."""
+
+    @abstractmethod
+    def posterior(self, q: Expectation) -> Any:
+        """q in full, for views: of shape (n_components, n_samples) where each row has its own Z."""
+
+    def loglik(self, theta: Theta) -> float | None:
+        return self.expect(theta).loglik
+
+    @property
+    def n_observations(self) -> float:
+        """The N of BIC."""
+        return self.data.total
+
+    def twins(self, q: Expectation) -> tuple[int, int] | None:
+        """Two components that are all but identical at q's θ, if there are any."""
+        return None
+
+    def explain(self, flag: Flag, q: Expectation) -> str:
+        """`flag` in words. `q` is the one that the M-step maximised over."""
+        subject = f"{self.noun.capitalize()} {flag.component + 1}"
+        return {
+            "collapsed": f"{subject} collapsed: its variance went to 0, where L is unbounded.",
+            "emptied": f"{subject} was emptied: it explains no row, and keeps its parameters.",
+            "undetermined": f"The data do not determine the parameters of {subject.lower()}.",
+        }[flag.kind]
+
+    def is_valid(self, theta: Theta) -> bool:
+        return all(p.is_valid(theta[p.name]) for p in self.parameters)
+
+    def accept(self, given: Mapping[str, object]) -> Theta:
+        """A θ from outside, or an error that says what is wrong with it."""
+        names = [p.name for p in self.parameters]
+        if not isinstance(given, Mapping) or set(given) != set(names):
+            raise InputError(f"θ must have exactly these keys: {', '.join(names)}.")
+        return freeze({p.name: p.accept(given[p.name]) for p in self.parameters})
+
+    def relabel(self, theta: Theta, order: Indices) -> Theta:
+        return freeze({p.name: p.relabel(theta[p.name], order) for p in self.parameters})
+
+    def held(self, locks: Iterable[str] = ()) -> Held:
+        """Read locks such as "weights" (the whole parameter) and "means.2" (one component's)."""
+        held = {p.name: np.zeros(p.n_blocks, dtype=bool) for p in self.parameters}
+        for lock in locks:
+            name, _, number = lock.partition(".")
+            if name not in held:
+                raise InputError(f"Cannot lock “{lock}”. The parameters are: {', '.join(held)}.")
+            n_blocks = len(held[name])
+            if number and not (number.isdecimal() and 1 <= int(number) <= n_blocks > 1):
+                choice = f", or {name}.1 to {name}.{n_blocks}" if n_blocks > 1 else ""
+                raise InputError(f"Cannot lock “{lock}”. Lock {name}{choice}.")
+            held[name][int(number) - 1 if number else slice(None)] = True
+        return held
+
+    def n_free(self, held: Held) -> int:
+        return sum(p.n_free // p.n_blocks * int((~held[p.name]).sum()) for p in self.parameters)
+
+
+def flags(kind: Literal["collapsed", "emptied", "undetermined"], mask: Array) -> tuple[Flag, ...]:
+    return tuple(Flag(kind, k) for k in mask.nonzero()[0].tolist())

@@ -1,0 +1,54 @@
+"""Passes over the data in cache-sized blocks of rows, on several cores when that pays."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from functools import cache
+from typing import Any, TypeVar
+
+from emviz.errors import checkpoint
+
+T = TypeVar("T")
+
+N_THREADS = min(os.cpu_count() or 1, 4)
+BLOCK_NUMBERS = 128_000
+
+
+def map_blocks(work: Callable[[slice], T], n_rows: int, width: int) -> list[T]:
+    """`work` on each block, in order. `width` is how many numbers it holds for each row.
+
+    The blocks do not depend on the number of cores, so neither does any result.
+    """
+    n_blocks = -(-n_rows // max(512, BLOCK_NUMBERS // width))
+    if n_blocks == 1:
+        return [work(slice(0, n_rows))]
+    n_blocks += n_blocks % 2
+
+    def share(thread: int) -> list[T]:
+        results = []
+        for i in range(thread * n_blocks // N_THREADS, (thread + 1) * n_blocks // N_THREADS):
+            checkpoint()
+            results.append(work(slice(i * n_rows // n_blocks, (i + 1) * n_rows // n_blocks)))
+        return results
+
+    # The products within a block are too small for BLAS's own threads, which only compete.
+    with _blas().limit(limits=1, user_api="blas"):
+        others = [_pool().submit(copy_context().run, share, t) for t in range(1, N_THREADS)]
+        return share(0) + [result for other in others for result in other.result()]
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(N_THREADS, thread_name_prefix="emviz-blocks")
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+if hasattr(os, "register_at_fork"):  # a forked child has none of the pool's threads
+    os.register_at_fork(after_in_child=_pool.cache_clear)

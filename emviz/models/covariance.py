@@ -1,0 +1,163 @@
+"""Covariance matrices as a parameter: their four structures, and the floor that bounds them."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from emviz.arrays import Array, Mask
+from emviz.errors import InputError
+from emviz.models.parameters import Parameter
+
+STRUCTURES = ("full", "tied", "diag", "spherical")
+
+
+@dataclass(frozen=True, eq=False)
+class Covariance(Parameter):
+    """Matrices of shape (K, d, d), or one of (d, d), seen as deviations σ and correlations ρ."""
+
+    structure: str = "full"
+
+    @classmethod
+    def over(
+        cls, name: str, columns: tuple[str, ...], n_components: int | None, structure: str = "full"
+    ) -> "Covariance":
+        d = len(columns)
+        labels = ["σ"] if structure == "spherical" else [f"σ {column}" for column in columns]
+        if structure in ("full", "tied"):
+            labels += ["ρ"] if d == 2 else [f"ρ {a}, {b}" for a, b in combinations(columns, 2)]
+        if n_components is None:
+            return cls(name, (d, d), labels, structure, component_axis=None)
+        return cls(name, (n_components, d, d), labels, structure)
+
+    @property
+    def requirement(self) -> str:  # type: ignore[override]
+        form = {
+            "tied": ", and the same for every component",
+            "diag": ", and diagonal",
+            "spherical": ", and a multiple of the identity",
+        }
+        return "symmetric and positive definite" + form.get(self.structure, "")
+
+    @property
+    def n_blocks(self) -> int:
+        return 1 if self.structure == "tied" else self.n_columns
+
+    @property
+    def n_free(self) -> int:
+        return len(self.labels) * self.n_blocks
+
+    def is_valid(self, value: Array) -> bool:
+        if not np.isfinite(value).all():
+            return False
+        try:
+            np.linalg.cholesky(value)
+        except np.linalg.LinAlgError:
+            return False
+        return True
+
+    def accept(self, given: object) -> Array:
+        value = super().accept(given)
+        stack = self._stack(value)
+        conforming = self.estimate((stack + stack.mT) / 2, np.ones(len(stack)))
+        sds = deviations(stack)
+        if (abs(conforming - stack) > 1e-8 * sds[:, :, None] * sds[:, None, :]).any():
+            raise InputError(f"“{self.name}” must be {self.requirement}.")
+        return value
+
+    def estimate(self, spreads: Array, counts: Array) -> Array:
+        """The matrices of this structure that maximise Q, given each component's own spread."""
+        d = self.shape[-1]
+        match self.structure:
+            case "tied":
+                pooled = np.tensordot(counts / counts.sum(), spreads, 1)
+                return np.repeat(pooled[None], len(counts), axis=0)
+            case "diag":
+                return np.asarray(spreads * np.eye(d))
+            case "spherical":
+                return np.asarray(np.einsum("kii->k", spreads)[:, None, None] / d * np.eye(d))
+        return spreads
+
+    def raise_to(self, floor: Array, stack: Array) -> tuple[Array, Mask]:
+        """Maximise Q subject to Σ ⪰ diag(floor²). Also says where the constraint binds."""
+        if self.structure == "spherical":
+            floor = np.full_like(floor, floor.max())
+        units = floor[:, None] * floor
+        eigenvalues = np.linalg.eigvalsh(stack / units)
+        # Below this share of its longest axis, a matrix's shortest axis is rounding noise.
+        least = np.maximum(1.0, 1e-14 * eigenvalues[:, -1])
+        if self.structure == "diag":
+            variances = np.einsum("kii->ki", stack)
+            raised = np.maximum(variances, floor**2)
+            return raised[:, :, None] * np.eye(len(floor)), (raised > variances).any(axis=1)
+        binds = eigenvalues[:, 0] < least
+        if binds.any():
+            eigenvalues, axes = np.linalg.eigh(stack / units)
+            raised = axes * np.maximum(eigenvalues, least[:, None])[:, None, :] @ axes.mT * units
+            stack = np.where(binds[:, None, None], (raised + raised.mT) / 2, stack)
+        return stack, binds
+
+    def grid(self, value: Array) -> Array:
+        stack = self._stack(value)
+        sds = deviations(stack)
+        first, second = np.triu_indices(self.shape[-1], 1)
+        correlations = stack[:, first, second] / (sds[:, first] * sds[:, second])
+        return np.hstack([sds, correlations]).T[: len(self.labels)]
+
+    def with_cell(self, value: Array, row: int, column: int, number: float) -> Array:
+        matrix = self._stack(value)[column].copy()
+        d = len(matrix)
+        sds = deviations(matrix)
+        if row >= d:
+            i, j = (index[row - d] for index in np.triu_indices(d, 1))
+            matrix[i, j] = matrix[j, i] = number * sds[i] * sds[j]
+        else:
+            stretched = (np.arange(d) == row) | (self.structure == "spherical")
+            stretch = np.where(stretched, max(number, 0) / sds[row], 1.0)
+            matrix *= np.outer(stretch, stretch)
+        return self.with_matrix(value, column, matrix)
+
+    def with_matrix(self, value: Array, component: int, matrix: Array) -> Array:
+        stack = self._stack(value).copy()
+        stack[slice(None) if self.structure == "tied" else component] = matrix
+        return stack.reshape(self.shape)
+
+    def span(self, value: Array, row: int, column: int) -> tuple[float, float]:
+        if row >= self.shape[-1]:
+            return -1.0, 1.0
+        sd = float(self.grid(value)[row, column])
+        return 0.25 * sd, 2.5 * sd
+
+    def _stack(self, value: Array) -> Array:
+        return value.reshape(-1, *self.shape[-2:])
+
+
+def deviations(covariances: Array) -> Array:
+    return np.asarray(np.sqrt(np.diagonal(covariances, axis1=-2, axis2=-1)))
+
+
+def resolution_floor(values: Array) -> float:
+    """A standard deviation far below anything that a column's values can resolve."""
+    gaps = np.diff(np.sort(values))
+    smallest_gap = gaps.min(where=gaps > 0, initial=np.inf)
+    return float(max(min(1e-6 * values.std(), smallest_gap / 100), 1e-13 * np.ptp(values)))
+
+
+def require_spread(x: Array, names: tuple[str, ...], *, independent: bool) -> None:
+    """Refuse columns, of shape (d, n), on which a normal density would be unbounded."""
+    for name, values in zip(names, x, strict=True):
+        if values.min() == values.max():
+            raise InputError(
+                f"Column “{name}” is constant (always {values[0]:g}), so its variance would be 0 "
+                "and L unbounded. Leave it out."
+            )
+        if not 1e-120 < np.ptp(values) < 1e120:
+            raise InputError(f"Column “{name}” is on too extreme a scale to square. Rescale it.")
+    if independent and len(x) > 1:
+        eigenvalues, axes = np.linalg.eigh(np.corrcoef(x))
+        if eigenvalues[0] < 1e-13 * eigenvalues[-1]:
+            involved = [f"“{n}”" for n, a in zip(names, axes[:, 0], strict=True) if abs(a) > 1e-5]
+            raise InputError(
+                f"Columns {', '.join(involved)} are collinear: one follows exactly from the rest, "
+                "so L would be unbounded. Leave one out."
+            )

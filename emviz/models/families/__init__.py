@@ -1,0 +1,1 @@
+"""Distributions of one row given its component. Mixtures and HMMs share them."""

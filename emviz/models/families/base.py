@@ -1,0 +1,144 @@
+"""What a family provides, and what follows from that: starts, twins and one-product kernels."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from emviz.arrays import Array, Indices, Mask
+from emviz.errors import InputError
+from emviz.models.base import Flag
+from emviz.models.blocks import map_blocks
+from emviz.models.kmeans import cluster
+from emviz.models.parameters import Held, Parameter, Theta, freeze
+from emviz.models.rowwise import Block, Kernel
+
+# A component with a smaller expected count than this has nothing to estimate from.
+EMPTY = 1e-100
+# Components whose KL divergence is below this count as one: their means differ by 0.045 SD.
+TWIN_DIVERGENCE = 1e-3
+
+
+class Family(ABC):
+    """K distributions over the rows `x`, of shape (n_features, n_samples)."""
+
+    x: Array
+    n_components: int
+    parameters: tuple[Parameter, ...]
+
+    @abstractmethod
+    def kernel(self, theta: Theta, offsets: Array) -> Kernel:
+        """A kernel whose blocks hold log p(y | z, θ) + offsets[z]. Offsets may be −∞."""
+
+    @abstractmethod
+    def sizes(self, stats: Any) -> Array:
+        """Each component's expected number of individuals."""
+
+    @abstractmethod
+    def maximise(self, stats: Any, theta: Theta, held: Held) -> tuple[Theta, tuple[Flag, ...]]:
+        """The family's part of the M-step. An empty component keeps its parameters."""
+
+    @abstractmethod
+    def expected_log(self, stats: Any, theta: Theta) -> Array:
+        """Σ_i q_ik log p(y_i | k, θ), for each component k."""
+
+    @abstractmethod
+    def points(self) -> Array:
+        """The rows, free of units, as k-means should see them."""
+
+    @abstractmethod
+    def around(self, rows: Indices, rng: np.random.Generator) -> Theta:
+        """Broad components, one near each of `rows`, under which no row is impossible."""
+
+    def describe_rows(self, rows: Mask) -> str:
+        """What the rows that a component collapsed onto have in common."""
+        values = self.x[:, rows]
+        if (values == values[:, :1]).all():
+            return "equal to " + ", ".join(f"{value:.10g}" for value in values[:, 0])
+        return "that leave it no spread in some direction"
+
+    def random_start(self, rng: np.random.Generator) -> Theta:
+        return self.around(self._distinct_rows(rng.permutation(self.x.shape[1])), rng)
+
+    def start(self, counts: Array | None, rng: np.random.Generator) -> tuple[Theta, Indices]:
+        """Components fitted to k-means clusters, and each row's cluster."""
+        labels = cluster(self.points(), counts, self.n_components, rng)
+        members = np.array([np.argmax(labels == k) for k in range(self.n_components)])
+        broad = self.around(members, rng)
+        shares = np.eye(self.n_components)
+        return self.fit(lambda rows: shares[:, labels[rows]], counts, broad), labels
+
+    def fit(self, shares: Callable[[slice], Array], counts: Array | None, near: Theta) -> Theta:
+        """One M-step from given shares. A component that would collapse stays as in `near`."""
+        kernel = self.kernel(near, np.zeros(self.n_components))
+
+        def absorb(rows: slice) -> Array:
+            weights = shares(rows) if counts is None else shares(rows) * counts[rows]
+            return kernel.block(rows).moments(weights)
+
+        stats = kernel.statistics(np.sum(map_blocks(absorb, self.x.shape[1], kernel.width), axis=0))
+        free = {p.name: np.zeros(p.n_blocks, dtype=bool) for p in self.parameters}
+        fitted, met = self.maximise(stats, near, free)
+        collapsed = np.isin(np.arange(self.n_components), [flag.component for flag in met])
+        return freeze(
+            {p.name: p.hold(collapsed, near[p.name], fitted[p.name]) for p in self.parameters}
+        )
+
+    def twins(self, stats: Any, theta: Theta) -> tuple[int, int] | None:
+        """Two components that each explain the other's rows as well as their own."""
+        sizes, own = self.sizes(stats), self.expected_log(stats, theta)
+        components = np.arange(self.n_components)
+        alike = np.zeros((self.n_components, self.n_components), dtype=bool)
+        for shift in components[1:]:
+            others = np.roll(components, shift)
+            swapped = {p.name: p.relabel(theta[p.name], others) for p in self.parameters}
+            loss = abs(own - self.expected_log(stats, swapped))
+            alike[components, others] = loss < TWIN_DIVERGENCE * sizes
+        pairs = np.argwhere(alike & alike.T).tolist()
+        return (pairs[0][0], pairs[0][1]) if pairs else None
+
+    def require_distinct_rows(self) -> None:
+        found = len(self._distinct_rows(np.arange(self.x.shape[1])))
+        if found < self.n_components:
+            what = ("value" if len(self.x) == 1 else "row") + "s" * (found > 1)
+            raise InputError(
+                f"The data have only {found} distinct {what}, too few for "
+                f"{self.n_components} components. Choose K of at most {found}."
+            )
+
+    def _distinct_rows(self, order: Indices) -> Indices:
+        """The first K rows in `order` that differ, or as many as there are."""
+        for candidates in (order[: 10 * self.n_components], order):
+            _, first = np.unique(self.x[:, candidates], axis=1, return_index=True)
+            if len(first) >= self.n_components:
+                break
+        return candidates[np.sort(first)[: self.n_components]]
+
+
+@dataclass(frozen=True, eq=False)
+class LinearKernel(Kernel):
+    """For an exponential family, log-densities and moments are each one matrix product.
+
+    The first of the `features` must be the constant 1, so the first moment is the count.
+    """
+
+    coefficients: Array  # (K, n_features), −∞ where a non-zero feature is impossible
+    offsets: Array
+    features: Callable[[slice], Array]  # (n_features, n_rows)
+
+    @property
+    def width(self) -> int:  # type: ignore[override]
+        return 2 * len(self.coefficients) + int(self.coefficients.shape[1])
+
+    def block(self, rows: slice) -> Block:
+        features = self.features(rows)
+        coefficients = self.coefficients.copy()
+        coefficients[:, 0] += self.offsets
+        impossible = coefficients == -np.inf
+        coefficients[impossible] = 0
+        logs = coefficients @ features
+        if impossible.any():
+            logs[impossible @ (features != 0)] = -np.inf
+        return Block(logs, lambda weights: weights @ features.T)

@@ -1,0 +1,5 @@
+"""Hidden Markov models."""
+
+from emviz.models.base import Model
+
+MODELS: tuple[type[Model], ...] = ()

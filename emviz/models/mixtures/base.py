@@ -1,0 +1,82 @@
+"""A finite mixture: weights over the components of any family."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+
+from emviz.arrays import Array, log, xlogy
+from emviz.data.table import Selection
+from emviz.models.base import COMPONENTS, Expectation, Flag, Option, flags
+from emviz.models.families.base import Family
+from emviz.models.parameters import Held, Simplex, Theta, freeze
+from emviz.models.rowwise import Kernel, RowwiseModel
+
+# With less than this expected count, a component is reported as emptied.
+NEGLIGIBLE = 1e-6
+# Discrete data with more rows than this are reduced to distinct rows with counts.
+LISTED_ROWS = 1_000
+
+
+class Mixture(RowwiseModel):
+    options: ClassVar[tuple[Option, ...]] = (COMPONENTS,)
+
+    def bind(self, data: Selection, family: Family, counts: Array | None) -> None:
+        self.data, self.family, self.counts = data, family, counts
+        self.n_components, self.n_rows = family.n_components, family.x.shape[1]
+        self.parameters = (Simplex("weights", (self.n_components,), ["weight"]), *family.parameters)
+
+    def start(self, rng: np.random.Generator) -> Theta:
+        components, labels = self.family.start(self.counts, rng)
+        sizes = np.maximum(np.bincount(labels, self.counts, self.n_components), 1)
+        return freeze({"weights": sizes / sizes.sum(), **components})
+
+    def random_start(self, rng: np.random.Generator) -> Theta:
+        weights = np.full(self.n_components, 1 / self.n_components)
+        return freeze({"weights": weights, **self.family.random_start(rng)})
+
+    def kernel(self, theta: Theta) -> Kernel:
+        """p(y, z = k) = π_k p(y | k)."""
+        return self.family.kernel(theta, log(theta["weights"]))
+
+    def maximise(self, stats: Any, theta: Theta, held: Held) -> tuple[Theta, tuple[Flag, ...]]:
+        """π_k = N_k / N."""
+        sizes = self.family.sizes(stats)
+        weights = theta["weights"] if held["weights"][0] else shares_of(sizes)
+        components, met = self.family.maximise(stats, theta, held)
+        emptied = flags("emptied", sizes < NEGLIGIBLE)
+        return freeze({"weights": weights, **components}), met + emptied
+
+    def q_function(self, stats: Any, theta: Theta) -> float:
+        choosing = xlogy(self.family.sizes(stats), theta["weights"])
+        return float((choosing + self.family.expected_log(stats, theta)).sum())
+
+    def twins(self, q: Expectation) -> tuple[int, int] | None:
+        return self.family.twins(q.stats, q.theta)
+
+    def explain(self, flag: Flag, q: Expectation) -> str:
+        if flag.kind != "collapsed":
+            return super().explain(flag, q)
+        shares = self.posterior(q)[flag.component]
+        rows = shares >= shares.max() / 2
+        n = int(rows.sum() if self.counts is None else self.counts[rows].sum())
+        return (
+            f"Component {flag.component + 1} collapsed onto {n:,} row{'s' * (n > 1)} "
+            f"{self.family.describe_rows(rows)}. L is unbounded there, so this is not a fit."
+        )
+
+
+def shares_of(sizes: Array) -> Array:
+    """Expected counts as probabilities along the last axis. No positive count underflows to 0."""
+    shares = sizes / sizes.sum(axis=-1, keepdims=True)
+    return np.asarray(np.maximum(shares, np.minimum(sizes, 1e-300)))
+
+
+def tally(x: Array, counts: Array | None) -> tuple[Array, Array | None]:
+    """Many discrete rows, of shape (d, n), as distinct rows with counts. Few stay as they are."""
+    if x.shape[1] <= LISTED_ROWS:
+        return x, counts
+    order = np.lexsort(x[::-1])
+    ordered = x[:, order]
+    starts = np.flatnonzero(np.r_[True, (ordered[:, 1:] != ordered[:, :-1]).any(axis=0)])
+    weights = np.ones(len(order)) if counts is None else counts[order]
+    return ordered[:, starts], np.add.reduceat(weights, starts)

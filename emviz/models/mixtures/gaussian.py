@@ -1,0 +1,23 @@
+"""The Gaussian mixture."""
+
+from emviz.data.table import Selection
+from emviz.models.base import COMPONENTS, Options
+from emviz.models.families.gaussian import COVARIANCE, Gaussian
+from emviz.models.mixtures.base import Mixture
+
+
+class GaussianMixture(Mixture):
+    name = "gaussian"
+    title = "Gaussian mixture"
+    needs = "one or more columns of numbers"
+    view = "points"
+    options = (COMPONENTS, COVARIANCE)
+    formulas = (
+        r"q_{ik} \propto \pi_k \, \mathcal{N}(y_i \mid \mu_k, \Sigma_k)",
+        r"\pi_k = \frac{\sum_i q_{ik}}{N}, \quad \mu_k = \frac{\sum_i q_{ik} y_i}{\sum_i q_{ik}}",
+    )
+
+    def __init__(self, data: Selection, options: Options) -> None:
+        data = data.complete()
+        family = Gaussian(data.numbers(), data.names, options["k"], options["covariance"])
+        self.bind(data, family, data.counts)

@@ -1,0 +1,183 @@
+"""How a model declares its parameters. Tables, slices, locks and BIC all follow from this."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from types import MappingProxyType
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from emviz.arrays import Array, Indices, Mask
+from emviz.errors import InputError
+
+Theta: TypeAlias = Mapping[str, Array]
+# For each parameter, a flag per lockable block that says whether the M-step must leave it alone.
+Held: TypeAlias = Mapping[str, Mask]
+
+
+def freeze(theta: Mapping[str, ArrayLike]) -> Theta:
+    arrays = {name: np.array(value, dtype=float) for name, value in theta.items()}
+    for array in arrays.values():
+        array.setflags(write=False)
+    return MappingProxyType(arrays)
+
+
+@dataclass(frozen=True, eq=False)
+class Parameter:
+    """An array of real numbers. Subclasses add constraints.
+
+    People see it as a grid, with one of `labels` for each row and a column for each component.
+    """
+
+    name: str
+    shape: tuple[int, ...]
+    labels: Sequence[str]
+    _: KW_ONLY
+    component_axis: int | None = 0
+    scale: ArrayLike = 1.0  # a sizeable change, for all rows of the grid or for each
+
+    requirement = "finite"
+
+    @property
+    def n_columns(self) -> int:
+        return 1 if self.component_axis is None else self.shape[self.component_axis]
+
+    @property
+    def n_blocks(self) -> int:
+        """How many parts can be locked separately: one per component, or the whole."""
+        return self.n_columns
+
+    @property
+    def n_free(self) -> int:
+        return int(np.prod(self.shape))
+
+    def is_valid(self, value: Array) -> bool:
+        return bool(np.isfinite(value).all())
+
+    def accept(self, given: object) -> Array:
+        """A value from outside, as an array, or an error that says what is wrong with it."""
+        try:
+            value = np.array(given, dtype=float)
+        except (TypeError, ValueError):
+            raise InputError(f"“{self.name}” must be an array of numbers.") from None
+        if np.squeeze(value).shape != tuple(size for size in self.shape if size != 1):
+            raise InputError(f"“{self.name}” must have shape {self.shape}, not {value.shape}.")
+        if not self.is_valid(value := value.reshape(self.shape)):
+            raise InputError(f"“{self.name}” must be {self.requirement}.")
+        return value
+
+    def grid(self, value: Array) -> Array:
+        """The numbers that people see, of shape (n_labels, n_columns)."""
+        return self._cells(value)
+
+    def with_cell(self, value: Array, row: int, column: int, number: float) -> Array:
+        """`value` with one cell of its grid changed. The result may be invalid."""
+        changed = value.copy()
+        changed.flat[self._position(row, column)] = number
+        return changed
+
+    def span(self, value: Array, row: int, column: int) -> tuple[float, float]:
+        """The range of one cell that is worth plotting."""
+        centre = float(self.grid(value)[row, column])
+        reach = float(np.broadcast_to(self.scale, len(self.labels))[row])
+        return centre - reach, centre + reach
+
+    def hold(self, held: Mask, old: Array, new: Array) -> Array:
+        """`new`, except in the blocks that are held."""
+        if not held.any():
+            return new
+        shape = [-1 if axis == self.component_axis else 1 for axis in range(old.ndim)]
+        return np.where(held.reshape(shape), old, new)
+
+    def relabel(self, value: Array, order: Indices) -> Array:
+        """`value` with its components in another order."""
+        return value if self.component_axis is None else value.take(order, self.component_axis)
+
+    def _cells(self, value: Array) -> Array:
+        if self.component_axis is not None:
+            value = np.moveaxis(value, self.component_axis, -1)
+        return value.reshape(-1, self.n_columns)
+
+    def _position(self, row: int, column: int) -> int:
+        return int(self.grid(np.arange(np.prod(self.shape)).reshape(self.shape))[row, column])
+
+
+class Positive(Parameter):
+    requirement = "above 0"
+
+    def is_valid(self, value: Array) -> bool:
+        return bool(((value > 0) & (value < np.inf)).all())
+
+    def span(self, value: Array, row: int, column: int) -> tuple[float, float]:
+        centre = float(self.grid(value)[row, column])
+        return 0.25 * centre, 2.5 * centre
+
+
+class Probability(Parameter):
+    requirement = "between 0 and 1"
+
+    def is_valid(self, value: Array) -> bool:
+        return bool(((value >= 0) & (value <= 1)).all())
+
+    def span(self, value: Array, row: int, column: int) -> tuple[float, float]:
+        return 0.0, 1.0
+
+
+class Simplex(Probability):
+    """Probabilities that sum to 1 along the last axis."""
+
+    requirement = "probabilities that sum to 1"
+
+    @property
+    def n_blocks(self) -> int:
+        sums_over_components = self.component_axis == len(self.shape) - 1
+        return 1 if sums_over_components else self.n_columns
+
+    @property
+    def n_free(self) -> int:
+        return super().n_free // self.shape[-1] * (self.shape[-1] - 1)
+
+    def is_valid(self, value: Array) -> bool:
+        return super().is_valid(value) and bool((abs(value.sum(axis=-1) - 1) < 1e-8).all())
+
+    def accept(self, given: object) -> Array:
+        value = super().accept(given)
+        return np.asarray(value / value.sum(axis=-1, keepdims=True))
+
+    def with_cell(self, value: Array, row: int, column: int, number: float) -> Array:
+        """The other probabilities make room, keeping their proportions."""
+        changed = value.copy()
+        *outer, chosen = np.unravel_index(self._position(row, column), self.shape)
+        distribution = changed[tuple(map(int, outer))]
+        distribution[chosen] = 0
+        if not distribution.any():
+            distribution[:] = np.arange(len(distribution)) != chosen
+        distribution *= (1 - number) / (distribution.sum() or 1)
+        distribution[chosen] = number
+        return changed
+
+
+@dataclass(frozen=True, eq=False)
+class Coordinate:
+    """One number of θ as people see it: a cell of a parameter's grid."""
+
+    parameter: Parameter
+    row: int
+    column: int
+
+    @property
+    def label(self) -> str:
+        name = self.parameter.labels[self.row]
+        return name if self.parameter.n_columns == 1 else f"{name} · {self.column + 1}"
+
+    def get(self, theta: Theta) -> float:
+        return float(self.parameter.grid(theta[self.parameter.name])[self.row, self.column])
+
+    def set(self, theta: Theta, number: float) -> Theta:
+        name = self.parameter.name
+        value = self.parameter.with_cell(theta[name], self.row, self.column, number)
+        return freeze({**theta, name: value})
+
+    def span(self, theta: Theta) -> tuple[float, float]:
+        return self.parameter.span(theta[self.parameter.name], self.row, self.column)

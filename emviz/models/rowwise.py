@@ -1,0 +1,125 @@
+"""The E-step of every model in which each row has its own hidden z, with K possible values."""
+
+import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from emviz.arrays import Array, log, xlogy
+from emviz.models.base import EXACT, Expectation, Model, Rule
+from emviz.models.blocks import map_blocks
+from emviz.models.parameters import Theta
+
+
+class Block(NamedTuple):
+    """Some rows, evaluated at one θ."""
+
+    logs: Array  # log-probabilities of shape (K, n_rows), which the caller may overwrite
+    moments: Callable[[Array], Array]  # sums these rows, given weights of the same shape
+
+
+class Kernel(ABC):
+    """What a pass needs of θ, worked out once. Blocks may be evaluated on several threads."""
+
+    width: int  # numbers held for each row, which sets the size of a block
+
+    @abstractmethod
+    def block(self, rows: slice) -> Block: ...
+
+    def statistics(self, moments: Array) -> Any:
+        """The sufficient statistics, from the sum of all blocks' moments."""
+        return moments
+
+
+class RowwiseModel(Model):
+    n_rows: int
+    counts: Array | None  # how many individuals each row stands for
+    constant: float = 0.0  # a term of L and Q that belongs to no row
+
+    @abstractmethod
+    def kernel(self, theta: Theta) -> Kernel:
+        """A kernel whose blocks hold log p(y, z | θ)."""
+
+    def expect(
+        self, theta: Theta, rule: Rule = EXACT, previous: Expectation | None = None
+    ) -> Expectation:
+        kernel, exact = self.kernel(theta), rule == EXACT
+
+        def absorb(rows: slice) -> tuple[float, Array, float, int]:
+            logs, moments = kernel.block(rows)
+            counts = None if self.counts is None else self.counts[rows]
+            joint, marginal, loglik = _exponentiate(logs, counts)
+            if exact:
+                joint *= (1 if counts is None else counts) / marginal
+                return loglik, moments(joint), 0.0, 0
+            q = _apply(rule, logs, rows, counts)
+            weights = q if counts is None else q * counts
+            if rule.beta == np.inf and not rule.rows:
+                return loglik, moments(weights), 0.0, zlib.crc32(q.astype(bool).tobytes())
+            entropy = 0.0 if rule.seed else -float(xlogy(weights, q).sum())
+            return loglik, moments(weights), entropy, 0
+
+        logliks, moments, entropies, marks = zip(
+            *map_blocks(absorb, self.n_rows, kernel.width), strict=True
+        )
+        loglik = sum(logliks) + self.constant
+        stats = kernel.statistics(sum(moments[1:], moments[0]))
+        entropy = loglik - self.q_function(stats, theta) if exact else sum(entropies)
+        return Expectation(theta, rule, loglik, stats, entropy, hash(marks) if any(marks) else None)
+
+    def loglik(self, theta: Theta) -> float:
+        kernel = self.kernel(theta)
+
+        def total(rows: slice) -> float:
+            counts = None if self.counts is None else self.counts[rows]
+            return _exponentiate(kernel.block(rows).logs, counts)[2]
+
+        return sum(map_blocks(total, self.n_rows, kernel.width)) + self.constant
+
+    def posterior(self, q: Expectation) -> Array:
+        kernel = self.kernel(q.theta)
+
+        def shares(rows: slice) -> Array:
+            counts = None if self.counts is None else self.counts[rows]
+            return _apply(q.rule, kernel.block(rows).logs, rows, counts)
+
+        return np.hstack(map_blocks(shares, self.n_rows, kernel.width))
+
+    def log_joint(self, theta: Theta, rows: slice) -> Array:
+        """log p(y, z | θ), of shape (K, n_rows)."""
+        return self.kernel(theta).block(rows).logs
+
+
+def _exponentiate(logs: Array, counts: Array | None) -> tuple[Array, Array, float]:
+    """p(y, z) and p(y), up to a factor for each row, and the rows' log-likelihood."""
+    with np.errstate(over="ignore"):
+        joint = np.exp(logs)
+        marginal = joint.sum(axis=0)
+    # Most blocks need no shifting to stay in range, and finding the shift costs a sixth of a pass.
+    if marginal.min() > 1e-70 and marginal.max() < 1e70:
+        log_marginal = np.log(marginal)
+    else:
+        peak = logs.max(axis=0)
+        np.exp(logs - np.where(peak > -np.inf, peak, 0), out=joint)
+        marginal = np.maximum(joint.sum(axis=0), 1.0)  # an impossible row sums to 0
+        log_marginal = np.log(marginal) + peak
+    return joint, marginal, float(log_marginal.sum() if counts is None else log_marginal @ counts)
+
+
+def _apply(rule: Rule, logs: Array, rows: slice, counts: Array | None) -> Array:
+    """Each row's q. A row with a count draws z for each individual, and gives their shares."""
+    if rule.beta == np.inf:
+        q = (np.arange(len(logs))[:, None] == logs.argmax(axis=0)).astype(float)
+    else:
+        tempered = rule.beta * logs if rule.beta else log(logs > -np.inf)
+        q, total, _ = _exponentiate(tempered, None)
+        q /= total
+    if rule.seed is not None:
+        sizes = 1 if counts is None else counts.astype(int)
+        q = np.random.default_rng((*rule.seed, rows.start)).multinomial(sizes, q.T).T / sizes
+    for row, shares in rule.rows:
+        if rows.start <= row < rows.stop:
+            q[:, row - rows.start] = shares
+    return np.asarray(q)

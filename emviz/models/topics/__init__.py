@@ -1,0 +1,5 @@
+"""Topic models."""
+
+from emviz.models.base import Model
+
+MODELS: tuple[type[Model], ...] = ()

@@ -1,0 +1,1 @@
+"""What the user has made: set-ups, runs and their undo history."""

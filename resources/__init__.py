@@ -1,0 +1,1 @@
+"""Data, examples and fonts that ship with emviz."""

@@ -1,0 +1,175 @@
+"""What holds for every registered model. Each cases_*.py adds makers of random tiny cases."""
+
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from emviz.engine.algorithms import Algorithm, Hard
+from emviz.engine.history import History
+from emviz.engine.restarts import seeded_start
+from emviz.engine.steps import Leg
+from emviz.models import MODELS
+from emviz.models.base import EXACT, HARD, Rule
+from emviz.models.parameters import Coordinate
+
+CASES = {
+    name: make
+    for path in sorted(Path(__file__).parent.glob("cases_*.py"))
+    for name, make in import_module(f"tests.contract.{path.stem}").CASES.items()
+}
+every_case = pytest.mark.parametrize("name", CASES)
+seeds = st.integers(0, 10**6)
+
+
+def make(name, seed):
+    case = CASES[name](np.random.default_rng(seed))
+    return case, case.bind()
+
+
+def run(model, start, iterations, algorithm=Algorithm, locks=()):
+    history = History(model, (Leg(0, algorithm(), model.held(locks), start),), iterations)
+    history.finish()
+    return history
+
+
+def close(value, tolerance=1e-8):
+    return pytest.approx(value, rel=tolerance, abs=tolerance)
+
+
+def test_every_model_has_a_case():
+    assert {make(name, 0)[0].model for name in CASES} == set(MODELS)
+
+
+@every_case
+@given(seed=seeds)
+def test_each_term_equals_its_definition(name, seed):
+    case, model = make(name, seed)
+    start = seeded_start(model, seed, attempt=1)
+    tempered = Leg(1, Algorithm(), model.held(), rule=Rule(beta=0.4))
+    runs = [run(model, start, 2)]
+    if model.discrete_z:
+        runs += [run(model, start, 1, Hard), runs[0].branch(tempered)]
+    for history in runs:
+        for index in range(1, history.finish().index + 1):
+            frame = history[index]
+            if any(flag.kind == "collapsed" for flag in frame.flags):
+                continue
+            terms = case.terms(frame.theta, frame.q)
+            assert frame.loglik == close(terms.loglik)
+            assert model.loglik(frame.theta) == close(terms.loglik)
+            assert frame.q_value == close(terms.Q)
+            assert frame.entropy == close(terms.entropy)
+            assert frame.kl == close(terms.kl)
+            assert frame.bound == close(terms.loglik - terms.kl)
+
+
+@every_case
+@settings(max_examples=3)
+@given(seed=seeds)
+def test_the_objective_never_falls_under_any_lock(name, seed):
+    _, model = make(name, seed)
+    start = seeded_start(model, seed, attempt=1)
+    wholes = [[p.name] for p in model.parameters]
+    blocks = [[f"{p.name}.2"] for p in model.parameters if p.n_blocks > 1]
+    for locks in [[], *wholes, *blocks]:
+        for algorithm in [Algorithm, Hard] if model.discrete_z else [Algorithm]:
+            history = run(model, start, 8, algorithm, locks)
+            exact = algorithm is Algorithm and model.exact_e_step
+            for objective in ["bound", "loglik"] if exact else ["bound"]:
+                values = history.trace[objective][1:]
+                assert np.all(np.diff(values) >= -1e-10 * np.maximum(1, abs(values[1:])))
+            held, end = model.held(locks), history.finish().theta
+            for p in model.parameters:
+                assert np.array_equal(p.hold(held[p.name], start[p.name], end[p.name]), end[p.name])
+
+
+@every_case
+@settings(max_examples=3)
+@given(seed=seeds)
+def test_the_m_step_maximises_q_under_any_lock(name, seed):
+    _, model = make(name, seed)
+    start, elsewhere = (seeded_start(model, seed, attempt) for attempt in (1, 2))
+    stats = model.expect(start).stats
+    for locks in [[], *([p.name] for p in model.parameters)]:
+        best, _ = model.maximise(stats, start, model.held(locks))
+        peak = model.q_function(stats, best)
+        for free in best.keys() - set(locks):
+            for size in (-1e-3, 1e-3):
+                moved = {**best, free: best[free] + size * (elsewhere[free] - best[free])}
+                if model.is_valid(moved):
+                    assert model.q_function(stats, moved) <= peak + 1e-11 * abs(peak)
+
+
+@every_case
+@given(seed=seeds)
+def test_the_bound_lies_below_l_and_is_tangent_after_an_exact_e_step(name, seed):
+    case, model = make(name, seed)
+    start, elsewhere = (seeded_start(model, seed, attempt) for attempt in (1, 2))
+    q = model.expect(start)
+
+    def gap(size):
+        theta = {key: start[key] + size * (elsewhere[key] - start[key]) for key in start}
+        return case.terms(theta, q).loglik - model.q_function(q.stats, theta) - q.entropy
+
+    assert min(map(gap, (0, 0.1, 0.5, 1))) > -1e-8
+    if model.exact_e_step:
+        assert gap(0) == close(0)
+        assert gap(1e-5) <= gap(1e-4) / 50 + 1e-10  # it opens quadratically, not linearly
+
+
+@pytest.mark.parametrize("name", [name for name in CASES if make(name, 0)[0].in_units])
+@settings(max_examples=4)
+@given(seed=seeds, power=st.floats(-6, 6), shift=st.floats(-1e3, 1e3))
+def test_units_change_only_the_jacobian(name, seed, power, shift):
+    case, model = make(name, seed)
+    table, jacobian = case.in_units(10**power, shift)
+    original, converted = (run(m, seeded_start(m, seed), None) for m in (model, case.bind(table)))
+    assert converted.stop.status == original.stop.status
+    # Gains that vanish at once end at the rounding level, which moves with |L|.
+    assert len(converted) == len(original) or max(len(converted), len(original)) < 30
+    if original.stop.status != "collapsed":
+        shared = min(len(converted), len(original))
+        expected = original.trace["loglik"][:shared] + jacobian
+        assert converted.trace["loglik"][:shared] == pytest.approx(expected, abs=1e-6)
+
+
+@every_case
+def test_runs_repeat_and_leave_the_data_alone(name):
+    case, model = make(name, 1)
+    before = [column.values.copy() for column in case.table.columns]
+    first, second = (run(m, seeded_start(m, 5), 4) for m in (model, case.bind()))
+    assert first.trace.tobytes() == second.trace.tobytes()
+    for column, values in zip(case.table.columns, before, strict=True):
+        np.testing.assert_array_equal(column.values, values)
+
+
+@every_case
+def test_a_drawn_z_is_repeatable_and_has_no_entropy(name):
+    _, model = make(name, 1)
+    theta = seeded_start(model, 1, attempt=1)
+    if not model.discrete_z:
+        assert Hard.objection(type(model))
+        return
+    draws = [model.expect(theta, Rule(seed=(seed,))) for seed in (0, *range(200))]
+    values = np.array([model.q_function(q.stats, theta) for q in draws])
+    assert values[0] == values[1]
+    assert {q.entropy for q in draws} == {0}
+    exact, best = (model.q_function(model.expect(theta, r).stats, theta) for r in (EXACT, HARD))
+    assert values.max() <= best + 1e-9
+    assert abs(values.mean() - exact) < 5 * values.std() / np.sqrt(len(values))
+
+
+@every_case
+def test_every_declared_cell_can_be_read_and_set(name):
+    _, model = make(name, 1)
+    theta = model.accept(seeded_start(model, 1, attempt=1))
+    for p in model.parameters:
+        assert p.grid(theta[p.name]).shape == (len(p.labels), p.n_columns)
+        for row, column in np.ndindex(len(p.labels), p.n_columns):
+            cell = Coordinate(p, row, column)
+            target = 0.99 * cell.get(theta) + 0.001 * (cell.get(theta) < 0.5)
+            assert cell.get(model.accept(cell.set(theta, target))) == close(target)
