@@ -32,8 +32,8 @@ def encode(columns: Sequence[Column]) -> tuple[Indices, tuple[Item, ...]]:
     codes, items = [], []
     for column in columns:
         if column.is_numeric:
-            found = np.unique(column.values + 0.0)  # −0 is 0
-            found = np.arange(2) if np.isin(found, (0, 1)).all() else found
+            found: Array = np.unique(column.values + 0.0)  # −0 is 0
+            found = np.arange(2.0) if np.isin(found, (0, 1)).all() else found
             positions = np.searchsorted(found, column.values)
             categories = [f"{value:.15g}" for value in found]
         else:

@@ -1,0 +1,90 @@
+"""Latent class analysis: answers that are independent once a hidden class is known."""
+
+import math
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from emviz.data.table import Column, Selection, Table
+from emviz.errors import InputError
+from emviz.models.base import Option, Options
+from emviz.models.families.categorical import Categorical, encode
+from emviz.models.mixtures.base import Mixture, tally
+
+MAX_CATEGORIES = 100
+# Unless it is asked for, a column with more categories than this is not taken for an item.
+USUAL_CATEGORIES = 12
+PIXEL = re.compile(r"r(\d+)c(\d+)|(?:pixel|px)[_ ]?\d+", re.IGNORECASE)
+
+
+class LatentClass(Mixture):
+    name = "latent-class"
+    title = "Latent classes"
+    needs = "one or more columns that each hold a few categories, such as 0 and 1"
+    view = "classes"
+    noun = "class"
+    options = (Option("k", "Classes", 2, limits=(1, 100)),)
+    formulas = (
+        r"q_{ik} \propto \pi_k \prod_j p_{jk}(y_{ij})",
+        r"\pi_k = \frac{\sum_i q_{ik}}{N}, \quad "
+        r"p_{jk}(c) = \frac{\sum_i q_{ik} [y_{ij} = c]}{\sum_i q_{ik}}",
+    )
+
+    family: Categorical
+
+    def __init__(self, data: Selection, options: Options) -> None:
+        data, k = data.complete(), options["k"]
+        codes, items = encode(data.columns)
+        for item in items:
+            if len(item.categories) > MAX_CATEGORIES:
+                raise InputError(
+                    f"Column “{item.name}” has {len(item.categories):,} different values, and an "
+                    f"item may have at most {MAX_CATEGORIES}. Group them, or leave it out."
+                )
+        x, counts = tally(codes, data.counts)
+        family = Categorical(x, items, k)
+        family.require_distinct_rows()
+        n_free, patterns = k - 1 + family.probs.n_free, math.prod(len(i.categories) for i in items)
+        if n_free >= patterns:
+            message = (
+                f"The items have only {patterns} possible patterns, too few to determine "
+                f"{n_free} parameters: many θ fit equally well."
+            )
+            data = replace(data, messages=(*data.messages, message))
+        self.bind(data, family, counts)
+
+    @classmethod
+    def default_columns(cls, table: Table) -> tuple[str, ...]:
+        names = tuple(column.name for column in table.columns if _is_item(column))
+        pixels = tuple(name for name in names if PIXEL.fullmatch(name))
+        return pixels if _image_shape(pixels) else names
+
+    @property
+    def image_shape(self) -> tuple[int, int] | None:
+        """Height and width, if the items are the binary pixels of an image, row by row."""
+        binary = all(len(item.categories) == 2 for item in self.family.items)
+        return _image_shape(self.data.names) if binary else None
+
+
+def _is_item(column: Column) -> bool:
+    if column.kind in ("index", "text"):
+        return False
+    values = column.values[~column.missing]
+    if not column.is_numeric:
+        return 0 < len(set(values)) <= USUAL_CATEGORIES
+    found = np.unique(values)
+    return 0 < len(found) <= USUAL_CATEGORIES and not (found % 1).any()
+
+
+def _image_shape(names: tuple[str, ...]) -> tuple[int, int] | None:
+    """Names such as r2c5 give each pixel's place. Names such as pixel21 must fill a square."""
+    matches = [match for name in names if (match := PIXEL.fullmatch(name))]
+    if len(names) < 4 or len(matches) < len(names):
+        return None
+    if not all(match[1] for match in matches):
+        side = math.isqrt(len(names))
+        return (side, side) if side**2 == len(names) else None
+    places = [(int(match[1]), int(match[2])) for match in matches]
+    rows, columns = (sorted(set(axis)) for axis in zip(*places, strict=True))
+    return (len(rows), len(columns)) if places == [(r, c) for r in rows for c in columns] else None
