@@ -1,0 +1,182 @@
+"""A hidden Markov model over the states of any family, fitted by Baum–Welch."""
+
+import zlib
+from abc import abstractmethod
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from emviz.arrays import Array, Indices, log, xlogy
+from emviz.data.table import Selection
+from emviz.errors import InputError
+from emviz.models.base import EXACT, Expectation, Flag, Model, Option, Options, Rule, flags
+from emviz.models.blocks import map_blocks
+from emviz.models.families.base import EMPTY, Family
+from emviz.models.hmm.chain import Chain, Marginals
+from emviz.models.hmm.sequences import SEQUENCE, Sequences
+from emviz.models.hmm.sweep import Layout
+from emviz.models.mixtures.base import NEGLIGIBLE, shares_of
+from emviz.models.parameters import Held, Simplex, Theta, freeze
+from emviz.models.rowwise import Kernel
+
+# A pass holds four arrays of steps × states, which come to 3.2 GB at this size.
+MOST_CELLS = 100_000_000
+E_STEP = r"\gamma_{tk} \propto \alpha_{tk} \beta_{tk}, \quad "
+E_STEP += r"\xi_{tjk} \propto \alpha_{t-1,j} A_{jk} b_k(y_t) \beta_{tk}"
+M_STEP = r"A_{jk} \propto \sum_t \xi_{tjk}, \quad "
+
+
+class Counts(NamedTuple):
+    firsts: Array  # the expected number of sequences that begin in each state
+    moves: Array
+    emitted: Any  # the family's statistics
+
+
+class Transition(Simplex):
+    def relabel(self, value: Array, order: Indices) -> Array:
+        return np.asarray(value[np.ix_(order, order)])
+
+
+class HiddenMarkov(Model):
+    view = "sequence"
+    noun = "state"
+    options: ClassVar[tuple[Option, ...]] = (Option("k", "States", 2, limits=(1, 100)), SEQUENCE)
+
+    def __init__(self, data: Selection, options: Options) -> None:
+        self.n_components = k = options["k"]
+        if k * len(data) > MOST_CELLS:
+            raise InputError(
+                f"{len(data):,} steps with {k} states would take too much memory. "
+                f"Steps × states can be at most {MOST_CELLS:,}."
+            )
+        self.sequences = Sequences.of(data, options["sequence"])
+        self.data = self.sequences.steps
+        self.family = self.emissions(self.sequences.observed, options)
+        self.layout = Layout(len(data), self.sequences.starts, k)
+        self.transition = Transition("transition", (k, k), [f"to state {j + 1}" for j in range(k)])
+        initial = Simplex("initial", (k,), ["initial"])
+        self.parameters = (initial, self.transition, *self.family.parameters)
+        self._seen = None if self.sequences.seen.all() else np.flatnonzero(self.sequences.seen)
+
+    @abstractmethod
+    def emissions(self, observed: Selection, options: Options) -> Family:
+        """The family of the states, on the steps that were observed."""
+
+    @property
+    def n_observations(self) -> float:
+        return self.sequences.observed.total
+
+    def start(self, rng: np.random.Generator) -> Theta:
+        """The family's own start, with states that last: order tells only once they do."""
+        emissions, _ = self.family.start(None, rng)
+        return self._with_chain(emissions, np.eye(self.n_components))
+
+    def random_start(self, rng: np.random.Generator) -> Theta:
+        k = self.n_components
+        moves = (np.eye(k) + rng.dirichlet(np.ones(k), k)) / 2
+        return self._with_chain(self.family.random_start(rng), moves)
+
+    def expect(
+        self, theta: Theta, rule: Rule = EXACT, previous: Expectation | None = None
+    ) -> Expectation:
+        kernel = self._kernel(theta)
+        chain = self._chain(theta, kernel)
+        if (loglik := chain.log_total) == -np.inf:
+            return Expectation(theta, rule, loglik, None, 0.0)
+        (shares, moves), path, log_total = _apply(rule, chain)
+
+        def absorb(rows: slice) -> Array:
+            return kernel.block(rows).moments(shares[:, self._steps(rows)])
+
+        moments = np.sum(map_blocks(absorb, self.family.x.shape[1], kernel.width), axis=0)
+        stats = Counts(shares[:, self.layout.starts].sum(axis=1), moves, kernel.statistics(moments))
+        if path is None:
+            entropy = log_total - rule.beta * self.q_function(stats, theta)
+            return Expectation(theta, rule, loglik, stats, entropy)
+        fingerprint = zlib.crc32(path.tobytes()) if rule.beta == np.inf else None
+        return Expectation(theta, rule, loglik, stats, 0.0, fingerprint)
+
+    def maximise(self, stats: Counts, theta: Theta, held: Held) -> tuple[Theta, tuple[Flag, ...]]:
+        """π_k ∝ the expected starts in k, and A_jk ∝ the expected moves from j to k."""
+        initial = theta["initial"] if held["initial"][0] else shares_of(stats.firsts)
+        departures = stats.moves.sum(axis=1)
+        kept = held["transition"] | (departures < EMPTY)
+        best = shares_of(np.where(kept[:, None], 1.0, stats.moves))
+        transition = self.transition.hold(kept, theta["transition"], best)
+        emissions, met = self.family.maximise(stats.emitted, theta, held)
+        emptied = self.family.sizes(stats.emitted) < NEGLIGIBLE
+        never_left = (departures < NEGLIGIBLE) & ~emptied & ~held["transition"]
+        met += flags("emptied", emptied) + flags("undetermined", never_left)
+        return freeze({"initial": initial, "transition": transition, **emissions}), met
+
+    def q_function(self, stats: Counts, theta: Theta) -> float:
+        starting = xlogy(stats.firsts, theta["initial"]).sum()
+        moving = xlogy(stats.moves, theta["transition"]).sum()
+        return float(starting + moving + self.family.expected_log(stats.emitted, theta).sum())
+
+    def loglik(self, theta: Theta) -> float:
+        return self._chain(theta, self._kernel(theta)).log_total
+
+    def posterior(self, q: Expectation) -> Array:
+        """q(z_t = k), for each step of `data`."""
+        return _apply(q.rule, self._chain(q.theta, self._kernel(q.theta)))[0].shares
+
+    def viterbi(self, theta: Theta) -> Indices:
+        return self._chain(theta, self._kernel(theta)).likeliest()
+
+    def twins(self, q: Expectation) -> tuple[int, int] | None:
+        return self.family.twins(q.stats.emitted, q.theta)
+
+    def explain(self, flag: Flag, q: Expectation) -> str:
+        subject = f"State {flag.component + 1}"
+        if flag.kind == "undetermined":
+            return (
+                f"{subject} occurs only at the end of a sequence, so the data do not determine "
+                "its row of the transition matrix."
+            )
+        if flag.kind == "emptied":
+            return super().explain(flag, q)
+        shares = self.posterior(q)[flag.component, self.sequences.seen]
+        steps = shares >= shares.max() / 2
+        return (
+            f"{subject} collapsed onto {steps.sum():,} step{'s' * int(steps.sum() > 1)} "
+            f"{self.family.describe_rows(steps)}. L is unbounded there, so this is not a fit."
+        )
+
+    def _with_chain(self, emissions: Theta, moves: Array) -> Theta:
+        """A tenth of each row is spread evenly, since a probability of 0 would never recover."""
+        even = np.full(self.n_components, 1 / self.n_components)
+        return freeze({"initial": even, "transition": 0.9 * moves + 0.1 * even, **emissions})
+
+    def _kernel(self, theta: Theta) -> Kernel:
+        return self.family.kernel(theta, np.zeros(self.n_components))
+
+    def _steps(self, rows: slice) -> slice | Indices:
+        """Where some of the family's rows lie in the chain."""
+        return rows if self._seen is None else self._seen[rows]
+
+    def _chain(self, theta: Theta, kernel: Kernel) -> Chain:
+        """The chain in which each path weighs p(Y, Z | θ)."""
+        logs = self.layout.blank()
+
+        def emit(rows: slice) -> None:
+            logs[:, self._steps(rows)] = kernel.block(rows).logs
+
+        map_blocks(emit, self.family.x.shape[1], kernel.width)
+        logs[:, self.layout.starts] += log(theta["initial"])[:, None]
+        return Chain(self.layout, logs, log(theta["transition"]))
+
+
+def _apply(rule: Rule, chain: Chain) -> tuple[Marginals, Indices | None, float]:
+    """q's marginals, its path if it has only one, and otherwise log Σ_Z p(Y, Z)^β."""
+    if rule.rows:
+        raise InputError("The steps of a sequence depend on each other: q cannot be set by row.")
+    if rule.beta == np.inf:
+        path = chain.likeliest()
+        return chain.on_path(path), path, 0.0
+    if rule.beta != 1:
+        chain = chain.tempered(rule.beta)
+    if rule.seed is None:
+        return chain.marginals(), None, chain.log_total
+    path = chain.draw(np.random.default_rng(rule.seed))
+    return chain.on_path(path), path, 0.0

@@ -1,0 +1,79 @@
+"""A distribution over the paths of a Markov chain: its total, marginals, mode and draws."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from emviz.arrays import Array, Indices, log
+from emviz.models.hmm.algebras import LOGS, MAXIMA, SCALED
+from emviz.models.hmm.sweep import Layout, Sweep, trace_back
+
+# While no move weighs less than this, whatever underflows in scaled arithmetic is negligible.
+LEAST_MOVE = np.log(1e-100)
+# A share of the paths that is too small to change any digit of any statistic.
+UNNOTICED = np.log(1e-30)
+
+
+class Marginals(NamedTuple):
+    shares: Array  # q(z_t = k), of shape (K, n_steps)
+    moves: Array  # the expected number of moves from i to j
+
+
+@dataclass(frozen=True, eq=False)
+class Chain:
+    """A path weighs Π_t exp(logs[z_t, t] + moves[z_(t−1), z_t]), with no move between sequences.
+
+    Where no path is possible, only `log_total` has a meaning.
+    """
+
+    layout: Layout
+    logs: Array  # padded, as from `layout.blank`
+    moves: Array
+
+    def tempered(self, beta: float) -> "Chain":
+        """Every weight to the power β. An impossible path stays so, even at β = 0."""
+        logs, moves = (beta * x if beta else log(x > -np.inf) for x in (self.logs, self.moves))
+        return Chain(self.layout, logs, moves)
+
+    @property
+    def log_total(self) -> float:
+        return self._sweep.log_total
+
+    def marginals(self) -> Marginals:
+        shares, leverage = self._sweep.smoothed
+        return Marginals(shares, np.exp(self.moves + leverage))
+
+    def likeliest(self) -> Indices:
+        """The Viterbi path."""
+        best = Sweep(MAXIMA, self.layout, self.logs, self.moves).filtered
+        return trace_back(self.layout, best, self.moves)
+
+    def draw(self, rng: np.random.Generator) -> Indices:
+        """Backward sampling: with Gumbel noise, the best state is a draw in due proportion."""
+        filtered = self._sweep.algebra.to_logs(self._sweep.filtered)
+        return trace_back(self.layout, filtered + rng.gumbel(size=filtered.shape), self.moves)
+
+    def on_path(self, path: Indices) -> Marginals:
+        k = self.layout.n_states
+        pairs = np.delete(path[:-1] * k + path[1:], self.layout.starts[1:] - 1)
+        moves = np.bincount(pairs, minlength=k * k).reshape(k, k).astype(float)
+        return Marginals((np.arange(k)[:, None] == path).astype(float), moves)
+
+    @cached_property
+    def _sweep(self) -> Sweep:
+        """A sweep that is exact.
+
+        Scaled arithmetic is quick, but with a move of weight 0 it can lose a state for good. So
+        such moves are raised, and the result stands only if the paths make no use of them.
+        """
+        sweep = Sweep(SCALED, self.layout, self.logs, np.maximum(self.moves, LEAST_MOVE))
+        raised = self.moves < LEAST_MOVE
+        if sweep.log_total == -np.inf or not raised.any():
+            return sweep
+        _, leverage = sweep.smoothed
+        fewest_departures = (self.moves + leverage).max(axis=1).min()
+        if LEAST_MOVE + leverage[raised].max() <= UNNOTICED + fewest_departures:
+            return sweep
+        return Sweep(LOGS, self.layout, self.logs, self.moves)

@@ -1,0 +1,57 @@
+"""The hidden Markov models: each names its family, and the columns that it needs."""
+
+import numpy as np
+
+from emviz.data.table import Selection, Table, whole_numbers
+from emviz.errors import InputError
+from emviz.models.base import Options
+from emviz.models.families.categorical import Categorical, encode
+from emviz.models.families.gaussian import COVARIANCE, Gaussian
+from emviz.models.families.poisson import Poisson
+from emviz.models.hmm.base import E_STEP, M_STEP, HiddenMarkov
+
+
+class GaussianHmm(HiddenMarkov):
+    name = "hmm-gaussian"
+    title = "Gaussian HMM"
+    needs = "one or more columns of numbers, with the rows in order"
+    options = (*HiddenMarkov.options, COVARIANCE)
+    formulas = (E_STEP, M_STEP + r"\mu_k = \frac{\sum_t \gamma_{tk} y_t}{\sum_t \gamma_{tk}}")
+
+    def emissions(self, observed: Selection, options: Options) -> Gaussian:
+        return Gaussian(observed.numbers(), observed.names, options["k"], options["covariance"])
+
+
+class PoissonHmm(HiddenMarkov):
+    name = "hmm-poisson"
+    title = "Poisson HMM"
+    needs = "one column of counts, with the rows in order"
+    formulas = (E_STEP, M_STEP + r"\lambda_k = \frac{\sum_t \gamma_{tk} y_t}{\sum_t \gamma_{tk}}")
+
+    @classmethod
+    def default_columns(cls, table: Table) -> tuple[str, ...]:
+        return table.names("number")[-1:]  # a column of dates or years comes first
+
+    def emissions(self, observed: Selection, options: Options) -> Poisson:
+        if len(observed.columns) != 1:
+            raise self.unsuited()
+        return Poisson(whole_numbers(observed.columns[0])[None], options["k"])
+
+
+class CategoricalHmm(HiddenMarkov):
+    name = "hmm-categorical"
+    title = "Categorical HMM"
+    needs = "one column of symbols, with the rows in order"
+    formulas = (E_STEP, M_STEP + r"b_k(v) \propto \sum_t \gamma_{tk} [y_t = v]")
+
+    @classmethod
+    def default_columns(cls, table: Table) -> tuple[str, ...]:
+        return table.names("label", "flips", "number")[-1:]
+
+    def emissions(self, observed: Selection, options: Options) -> Categorical:
+        if len(observed.columns) != 1:
+            raise self.unsuited()
+        column = observed.columns[0]
+        if column.is_numeric and (column.values != np.floor(column.values)).any():
+            raise InputError(f"Column “{column.name}” holds fractions, which are not symbols.")
+        return Categorical(*encode([column]), options["k"], emission=True)

@@ -1,0 +1,57 @@
+"""Rows of a table as the steps of one or several sequences."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from emviz.arrays import Indices, Mask
+from emviz.data.table import Column, Selection
+from emviz.errors import InputError
+from emviz.models.base import Option
+
+SEQUENCE = Option("sequence", "Sequence", None, is_column=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Sequences:
+    steps: Selection  # every row, one sequence after another
+    starts: Indices
+    seen: Mask  # a step with a missing cell keeps its place, but emits nothing
+    observed: Selection
+
+    @classmethod
+    def of(cls, data: Selection, column: str | None) -> "Sequences":
+        """Rows with the same value in `column` form a sequence, in the order of the table."""
+        if data.counts is not None:
+            raise InputError("A hidden Markov model takes no counts: each row is one step.")
+        starts = np.zeros(1, dtype=int)
+        if column is not None:
+            order, starts = _group(data.table[column])
+            columns = tuple(replace(c, values=c.values[order]) for c in data.columns)
+            data = replace(data, columns=columns, rows=order)
+        observed = data.complete()
+        seen = ~np.any([c.missing for c in data.columns], axis=0)
+        if not seen.all():
+            message = (
+                "Steps with a missing cell keep their place in the sequence, as unobserved: "
+                f"{(~seen).sum():,} of {len(data):,}."
+            )
+            data = replace(data, messages=(*data.messages, message))
+        return cls(data, starts, seen, observed)
+
+
+def _group(labels: Column) -> tuple[Indices, Indices]:
+    """The rows, grouped in order of first appearance, and where each group starts."""
+    if labels.missing.any():
+        raise InputError(
+            f"Row {labels.missing.argmax() + 1:,} belongs to no sequence: "
+            f"its cell in “{labels.name}” is missing."
+        )
+    _, first, group = np.unique(labels.values, return_index=True, return_inverse=True)
+    if len(first) == len(group):
+        raise InputError(
+            f"Every row has its own value in “{labels.name}”, so no sequence would have a second "
+            "step. Choose a column that names each row's sequence, or none."
+        )
+    order = np.argsort(first[group], kind="stable")
+    return order, np.flatnonzero(np.diff(group[order], prepend=-1))
