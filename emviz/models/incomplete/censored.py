@@ -1,0 +1,54 @@
+"""Right-censored times. Z is the true time of each row whose event was not seen."""
+
+from abc import abstractmethod
+
+import numpy as np
+
+from emviz.arrays import Array, Mask
+from emviz.data.table import Selection, Table
+from emviz.errors import InputError
+from emviz.models.base import Model
+from emviz.models.incomplete.completion import weights_of
+from emviz.models.parameters import Theta
+
+
+class Censored(Model):
+    needs = "two columns: a time, then an event that is 1 if it was seen and 0 if censored"
+    view = "lifelines"
+    discrete_z = False
+
+    times: Array
+    seen: Mask
+    weights: Array
+
+    @abstractmethod
+    def log_survival(self, theta: Theta, times: Array) -> Array:
+        """log P(T > t | θ)."""
+
+    @classmethod
+    def default_columns(cls, table: Table) -> tuple[str, ...]:
+        """The last column of 0s and 1s, and the column of numbers nearest before it."""
+        names = table.names("number")
+        events = [n for n in names if np.isin(table[n].values[~table[n].missing], (0, 1)).all()]
+        times = [name for name in names if name not in events]
+        if not (times and events):
+            return names[:2]
+        before = [name for name in times if names.index(name) < names.index(events[-1])]
+        return (before or times[:1])[-1], events[-1]
+
+    def bind(self, data: Selection) -> None:
+        if len(data.columns) != 2:
+            raise self.unsuited()
+        self.data = data = data.complete()
+        self.times, events = data.numbers()
+        self.seen, self.weights = events == 1, weights_of(data)
+        if (wrong := events[~self.seen & (events != 0)]).size:
+            raise InputError(
+                f"Column “{data.names[1]}” must be 1 where the event was seen and 0 where the time "
+                f"is censored, but it has {wrong[0]:g}. Give the time first, then the event."
+            )
+        if not self.seen.any():
+            raise InputError(
+                f"Every time is censored (“{data.names[1]}” is always 0), so L has no maximum: "
+                "it rises for ever with the mean."
+            )

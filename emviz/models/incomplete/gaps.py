@@ -1,0 +1,85 @@
+"""Rows with blanks, arranged so that a normal distribution can complete many at once."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from emviz.arrays import Array, Indices
+from emviz.errors import checkpoint
+
+BATCH_NUMBERS = 500_000
+
+
+class Batch(NamedTuple):
+    """Rows that all lack the same number of cells, m, though not the same cells."""
+
+    rows: Indices
+    values: Array  # (n, d), NaN where blank
+    patterns: Indices  # (n_patterns, m), the columns that are blank
+    pattern_of: Indices  # (n,)
+
+    def complete(self, mean: Array, whitening: Array) -> tuple[Array, Array]:
+        """The rows with each blank at its conditional mean, and for each pattern a triangular
+        root U of the blanks' conditional covariance U Uᵀ.
+
+        With W Σ Wᵀ = I, the conditional mean minimises |W (y − μ)| over the blanks. Solving that
+        by QR costs d m² a pattern, not d³, and holds up when Σ is all but singular.
+        """
+        roots = np.linalg.inv(np.linalg.qr(whitening.T[self.patterns].mT, mode="r"))
+        blanks = np.arange(len(self.rows))[:, None], self.patterns[self.pattern_of]
+        filled, own = self.values.copy(), roots[self.pattern_of]
+        filled[blanks] = mean[blanks[1]]
+        pull = ((filled - mean) @ whitening.T @ whitening)[blanks]
+        filled[blanks] -= np.einsum("nij,nj->ni", own, np.einsum("nji,nj->ni", own, pull))
+        return filled, roots
+
+
+def batches(values: Array) -> Iterator[Batch]:
+    """All the rows of `values`, of shape (n_samples, n_features)."""
+    order, begins = _by_pattern(values)
+    n_blank, d = np.isnan(values).sum(axis=1)[order], values.shape[1]
+    for m in np.unique(n_blank).tolist():
+        alike, size = np.flatnonzero(n_blank == m), max(1, BATCH_NUMBERS // (d * (m + 1)))
+        for part in np.split(alike, range(size, len(alike), size)):
+            checkpoint()
+            rows, first = order[part], np.r_[True, begins[part[1:]]]
+            patterns = np.isnan(values[rows[first]]).nonzero()[1].reshape(first.sum(), m)
+            yield Batch(rows, values[rows], patterns, np.cumsum(first) - 1)
+
+
+def condense(values: Array, weights: Array) -> tuple[Array, Array]:
+    """Few weighted rows with the same count, mean and covariance in each pattern of blanks.
+
+    L and the statistics depend on nothing else, so an iteration stops growing with N.
+    """
+    order, begins = _by_pattern(values)
+    edges = np.r_[np.flatnonzero(begins), len(order)]
+    sizes = np.diff(edges)
+    common = sizes > 4 * values.shape[1]
+    rare = order[~np.repeat(common, sizes)]
+    parts = [(values[rare], weights[rare])]
+    for begin, end in zip(edges[:-1][common], edges[1:][common], strict=True):
+        checkpoint()
+        rows = order[begin:end]
+        parts.append(_sigma_points(values[rows], weights[rows]))
+    return np.vstack([part[0] for part in parts]), np.hstack([part[1] for part in parts])
+
+
+def _sigma_points(values: Array, weights: Array) -> tuple[Array, Array]:
+    seen, shares = ~np.isnan(values[0]), weights / weights.sum()
+    observed = values[:, seen]
+    mean = shares @ observed
+    residuals = (observed - mean) * np.sqrt(shares * len(mean))[:, None]
+    arms = np.asarray(np.linalg.qr(residuals, mode="r"))
+    points = np.full((2 * len(arms), len(seen)), np.nan)
+    points[:, seen] = mean + np.vstack([arms, -arms])
+    return points, np.full(len(points), weights.sum() / len(points))
+
+
+def _by_pattern(values: Array) -> tuple[Indices, Array]:
+    """An order that brings rows with the same blanks together, and where each pattern begins."""
+    keys = np.packbits(np.isnan(values), axis=1)
+    order = np.lexsort(keys.T)
+    ordered = keys[order]
+    return order, np.r_[True, (ordered[1:] != ordered[:-1]).any(axis=1)]

@@ -1,0 +1,53 @@
+"""The genetic linkage example with which Dempster, Laird and Rubin introduced EM."""
+
+import numpy as np
+
+from emviz.arrays import Array
+from emviz.data.table import Selection
+from emviz.errors import InputError
+from emviz.models.base import Expectation, Flag, Options
+from emviz.models.incomplete.pooled import Cell, Pooled
+from emviz.models.parameters import Probability, Theta, freeze
+
+THETA, REST = 0, 1
+POOLS = (
+    (Cell("1/2", 1 / 2, ()), Cell("θ/4", 1 / 4, (THETA,))),
+    (Cell("(1 − θ)/4", 1 / 4, (REST,)),),
+    (Cell("(1 − θ)/4", 1 / 4, (REST,)),),
+    (Cell("θ/4", 1 / 4, (THETA,)),),
+)
+
+
+class Linkage(Pooled):
+    name = "linkage"
+    title = "Genetic linkage"
+    needs = "a column of four categories, then a column of their counts"
+    formulas = (
+        r"\hat z = y_1 \, \frac{\theta / 4}{1 / 2 + \theta / 4}",
+        r"\theta = \frac{\hat z + y_4}{\hat z + y_2 + y_3 + y_4}",
+    )
+    factor_labels = ("θ", "1 − θ")
+
+    def __init__(self, data: Selection, options: Options) -> None:
+        data, totals = self.count(data)
+        if len(totals) != len(POOLS):
+            raise InputError(
+                f"{self.title} needs four categories, but column “{data.names[0]}” has "
+                f"{len(totals)}. List an empty category with a count of 0."
+            )
+        data = self.noting_order(
+            data,
+            f"The categories are taken in sorted order: {', '.join(totals)} have probabilities "
+            "1/2 + θ/4, (1 − θ)/4, (1 − θ)/4 and θ/4. Number them to choose another order.",
+        )
+        self.parameters = (Probability("theta", (), ["θ"], component_axis=None),)
+        self.bind(data, totals, dict(zip(totals, POOLS, strict=True)))
+
+    def factors(self, theta: Theta) -> Array:
+        return np.array([theta["theta"], 1 - theta["theta"]])
+
+    def with_factors(self, factors: Array) -> Theta:
+        return freeze({"theta": factors[THETA]})
+
+    def explain(self, flag: Flag, q: Expectation) -> str:
+        return "q puts every individual in the cell of probability 1/2, so θ keeps its value."

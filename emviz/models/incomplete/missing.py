@@ -1,0 +1,150 @@
+"""A multivariate normal distribution, from rows with blanks. Z is the cells that are missing."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from emviz.arrays import Array, Mask
+from emviz.data.table import Selection
+from emviz.errors import InputError, checkpoint
+from emviz.models.base import EXACT, Expectation, Flag, Model, Options, Rule, flags
+from emviz.models.covariance import Covariance, require_spread, resolution_floor
+from emviz.models.families.gaussian_kernels import Moments, Whitening
+from emviz.models.incomplete.completion import Completion, mean_and_sd, weights_of
+from emviz.models.incomplete.gaps import batches, condense
+from emviz.models.parameters import Held, Parameter, Theta, freeze
+
+
+class MissingNormal(Model):
+    name = "missing-normal"
+    title = "Normal with missing values"
+    needs = "one or more columns of numbers, which may have blanks"
+    view = "blanks"
+    discrete_z = False
+    formulas = (
+        r"\hat y_m = \mu_m + \Sigma_{mo} \Sigma_{oo}^{-1} (y_o - \mu_o)",
+        r"\mu = \overline{\hat y}, \quad"
+        r" \Sigma = \mathrm{cov}(\hat y) + \overline{\mathrm{cov}_q(y)}",
+    )
+
+    def __init__(self, data: Selection, options: Options) -> None:
+        self.data = data = _usable(data)
+        self.x, weights = data.numbers(), weights_of(data)
+        columns = [(x[seen], weights[seen]) for x in self.x for seen in [~np.isnan(x)]]
+        self.centre, self.sds = np.array([mean_and_sd(*column) for column in columns]).T
+        self.floor = np.array([resolution_floor(values) for values, _ in columns])
+        _require_independence(self.x, self.sds, data.names)
+        self._values, self._weights = condense(self.x.T - self.centre, weights)
+        self._batches = list(batches(self._values))
+        labels = [f"μ {name}" for name in data.names]
+        mean = Parameter("mean", (len(labels),), labels, component_axis=None, scale=1.5 * self.sds)
+        self.covariance = Covariance.over("covariance", data.names, None)
+        self.parameters = (mean, self.covariance)
+
+    def start(self, rng: np.random.Generator) -> Theta:
+        """The moments with every blank at its column's mean, tilted off any symmetric saddle."""
+        standard = np.nan_to_num(self._values) * np.sqrt(self._weights)[:, None]
+        standard /= np.linalg.norm(standard, axis=0)
+        correlation = 0.8 * standard.T @ standard + 0.2 * self._random_correlation(0.5, rng)
+        return self._theta(self.centre, (correlation + correlation.T) / 2)
+
+    def random_start(self, rng: np.random.Generator) -> Theta:
+        mean = self.centre + self.sds * rng.uniform(-1.5, 1.5, len(self.sds))
+        return self._theta(mean, self._random_correlation(rng.uniform(0.1, 0.7), rng))
+
+    def expect(
+        self, theta: Theta, rule: Rule = EXACT, previous: Expectation | None = None
+    ) -> Expectation:
+        """Each row's blanks are normal, with their conditional mean and covariance."""
+        d, mean = len(self.x), theta["mean"] - self.centre
+        whitening = Whitening.of(theta["covariance"][None])
+        first, second, loglik, entropy = np.zeros(d), np.zeros((d, d)), 0.0, 0.0
+        for batch in self._batches:
+            checkpoint()
+            filled, roots = batch.complete(mean, whitening.matrices[0])
+            weights, blanks = self._weights[batch.rows], batch.patterns
+            sizes = np.bincount(batch.pattern_of, weights)
+            first += weights @ filled
+            second += filled.T * weights @ filled
+            cells = blanks[:, :, None] * d + blanks[:, None, :]
+            doubt = sizes[:, None, None] * roots @ roots.mT
+            second += np.bincount(cells.ravel(), doubt.ravel(), d * d).reshape(d, d)
+            # p(y) = p(y, z) / p(z | y) at any z, and so at the peak of q.
+            white = (filled - mean) @ whitening.matrices[0].T
+            joint = weights @ (whitening.log_peaks[0] - np.einsum("nd,nd->n", white, white) / 2)
+            widths = np.log(abs(np.einsum("pii->pi", roots)) * np.sqrt(2 * np.pi)).sum(axis=1)
+            loglik += joint + sizes @ widths
+            entropy += sizes @ (widths + blanks.shape[1] / 2)
+        second = (second + second.T) / 2
+        size = self._weights.sum(keepdims=True)
+        stats = Moments.about(self.centre, size, first[None], second[None])
+        return Expectation(theta, rule, float(loglik), stats, float(entropy))
+
+    def maximise(self, stats: Moments, theta: Theta, held: Held) -> tuple[Theta, tuple[Flag, ...]]:
+        mean = theta["mean"] if held["mean"][0] else stats.means[0]
+        if held["covariance"][0]:
+            return freeze({**theta, "mean": mean}), ()
+        best, at_floor = self.covariance.raise_to(self.floor, stats.spread_about(mean))
+        return freeze({"mean": mean, "covariance": best[0]}), flags("collapsed", at_floor)
+
+    def q_function(self, stats: Moments, theta: Theta) -> float:
+        whitening = Whitening.of(theta["covariance"][None])
+        distance = (whitening.precisions * stats.spread_about(theta["mean"])).sum()
+        return float(stats.sizes[0] * (whitening.log_peaks[0] - distance / 2))
+
+    def posterior(self, q: Expectation) -> Completion:
+        """Of shape (n_features, n_samples)."""
+        whitening = Whitening.of(q.theta["covariance"][None]).matrices[0]
+        means, sds = np.empty_like(self.x), np.zeros_like(self.x)
+        for batch in batches(self.x.T):
+            filled, roots = batch.complete(q.theta["mean"], whitening)
+            means[:, batch.rows] = filled.T
+            blanks = batch.patterns[batch.pattern_of], batch.rows[:, None]
+            sds[blanks] = np.linalg.norm(roots, axis=2)[batch.pattern_of]
+        return Completion(means, sds)
+
+    def explain(self, flag: Flag, q: Expectation) -> str:
+        return (
+            "The covariance collapsed: the rows that have certain columns together lie exactly on "
+            "a line or plane. L is unbounded there, so this is not a fit."
+        )
+
+    def _random_correlation(self, strength: float, rng: np.random.Generator) -> Array:
+        signs = rng.choice([-1.0, 1.0], len(self.x))
+        return np.where(np.eye(len(signs)), 1.0, strength * np.outer(signs, signs))
+
+    def _theta(self, mean: Array, correlation: Array) -> Theta:
+        return freeze({"mean": mean, "covariance": correlation * np.outer(self.sds, self.sds)})
+
+
+def _usable(data: Selection) -> Selection:
+    """The rows that have a value, with a message for what the data cannot determine."""
+    x = data.numbers()
+    seen: Mask = ~np.isnan(x)
+    for name, values, present in zip(data.names, x, seen, strict=True):
+        if not present.any():
+            raise InputError(f"Column “{name}” is blank in every row. Leave it out.")
+        require_spread(values[None, present], (name,), independent=False)
+    empty: Mask = np.asarray(~seen.any(axis=0))
+    data = data.keep(~empty, f"Rows with no value at all change nothing: {empty.sum():,} left out.")
+    overlaps = seen.astype(np.float32) @ seen.T.astype(np.float32)
+    if not (apart := np.argwhere(np.triu(overlaps == 0))).size:
+        return data
+    others = f" The same holds for {len(apart) - 1:,} more." * (len(apart) > 1)
+    message = (
+        f"No row has both “{data.names[apart[0, 0]]}” and “{data.names[apart[0, 1]]}”, "
+        f"so the data do not determine their correlation.{others}"
+    )
+    return replace(data, messages=(*data.messages, message))
+
+
+def _require_independence(x: Array, sds: Array, names: tuple[str, ...]) -> None:
+    """Refuse columns that are collinear in the complete rows, and in all others that have them."""
+    complete = x[:, ~np.isnan(x).any(axis=0)]
+    if not 1 < len(x) < complete.shape[1]:
+        return
+    flattest = np.linalg.eigh(np.cov(complete / sds[:, None]))[1][:, 0]
+    suspects = np.flatnonzero(abs(flattest) > 1e-5)
+    together = x[suspects][:, ~np.isnan(x[suspects]).any(axis=0)]
+    if np.ptp(together, axis=1).all():
+        require_spread(together, tuple(names[i] for i in suspects), independent=True)

@@ -1,0 +1,153 @@
+"""A multinomial whose cells are seen only in pools. A row is a pool, and z is a cell within it."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from emviz.arrays import Array, log, log_factorial, xlogy
+from emviz.data.table import Column, Selection, Table, whole_numbers
+from emviz.errors import InputError
+from emviz.models.base import Flag
+from emviz.models.mixtures.base import shares_of
+from emviz.models.parameters import Held, Theta
+from emviz.models.rowwise import Block, Kernel, RowwiseModel
+
+MAX_CATEGORIES = 50
+
+
+class Cell(NamedTuple):
+    """A hidden cell. Its probability is `coefficient` times the factors that it lists."""
+
+    label: str
+    coefficient: float
+    factors: tuple[int, ...]
+
+
+class Tally(NamedTuple):
+    factors: Array  # how often each factor is expected to occur in the complete data
+    fixed: float  # the expected log of the coefficients
+
+
+class Pooled(RowwiseModel):
+    view = "pools"
+    noun = "hidden cell"
+
+    counts: Array
+    cells: Sequence[Sequence[Cell]]
+    row_labels: Sequence[str]
+    z_labels: Sequence[Sequence[str]]  # for each row; "" for a z that the row does not have
+    factor_labels: Sequence[str]
+
+    @abstractmethod
+    def factors(self, theta: Theta) -> Array:
+        """The probabilities, summing to 1, of which every cell's is a product."""
+
+    @abstractmethod
+    def with_factors(self, factors: Array) -> Theta:
+        """The inverse of `factors`."""
+
+    @classmethod
+    def default_columns(cls, table: Table) -> tuple[str, ...]:
+        labels, numbers = table.names("label"), table.names("number")
+        return labels[:1] + numbers[-1:] if labels else table.names("index", "number")[-2:]
+
+    @classmethod
+    def count(cls, data: Selection) -> tuple[Selection, dict[str, float]]:
+        """The rows that are used, and the total of each category, in sorted order."""
+        if len(data.columns) > 2:
+            raise cls.unsuited()
+        if len(data.columns) == 2 and data.counts is not None:
+            raise InputError(f"The counts are given twice: “{data.names[1]}” is read as counts.")
+        data = data.complete()
+        category = data.columns[0]
+        counts = whole_numbers(data.columns[1]) if len(data.columns) == 2 else data.counts
+        if counts is not None and not counts.any():
+            raise InputError(f"Every count in column “{data.names[1]}” is 0.")
+        # The selection has lost the rows with a count of 0, but their categories still exist.
+        listed = data.table[category.name]
+        values = sorted(set(listed.values[~listed.missing].tolist()))
+        if len(values) > MAX_CATEGORIES:
+            raise InputError(
+                f"Column “{category.name}” has {len(values):,} categories. "
+                f"{cls.title} needs {cls.needs}, with at most {MAX_CATEGORIES}."
+            )
+        totals = np.bincount(np.searchsorted(values, category.values), counts, len(values))
+        return data, {_name(listed, v): float(n) for v, n in zip(values, totals, strict=True)}
+
+    @staticmethod
+    def noting_order(data: Selection, message: str) -> Selection:
+        """Where sorting gives the categories their meaning, say so if it moved any."""
+        values = data.columns[0].values
+        is_sorted = (values[:-1] <= values[1:]).all()
+        return data if is_sorted else replace(data, messages=(*data.messages, message))
+
+    def bind(
+        self, data: Selection, totals: Mapping[str, float], pools: Mapping[str, Sequence[Cell]]
+    ) -> None:
+        # A pool that nobody fell into adds nothing to L or Q, and has no q.
+        self.data, self.row_labels = data, [name for name in pools if totals.get(name)]
+        self.cells = [pools[name] for name in self.row_labels]
+        self.counts = np.array([totals[name] for name in self.row_labels])
+        self.n_rows, self.n_components = len(self.cells), max(map(len, pools.values()))
+        self.constant = float(log_factorial(self.counts.sum()) - log_factorial(self.counts).sum())
+        self.z_labels = [
+            [cell.label for cell in pool] + [""] * (self.n_components - len(pool))
+            for pool in self.cells
+        ]
+        self._coefficients = np.zeros((self.n_components, self.n_rows))
+        self._powers = np.zeros((self.n_components, self.n_rows, len(self.factor_labels)))
+        for row, pool in enumerate(self.cells):
+            for z, cell in enumerate(pool):
+                self._coefficients[z, row] = cell.coefficient
+                np.add.at(self._powers[z, row], list(cell.factors), 1)
+
+    @property
+    def n_observations(self) -> float:
+        return float(self.counts.sum())
+
+    def start(self, rng: np.random.Generator) -> Theta:
+        return self.with_factors(np.full(len(self.factor_labels), 1 / len(self.factor_labels)))
+
+    def random_start(self, rng: np.random.Generator) -> Theta:
+        return self.with_factors(rng.dirichlet(np.full(len(self.factor_labels), 2.0)))
+
+    def kernel(self, theta: Theta) -> Kernel:
+        return _CellKernel(self._coefficients, self._powers, self.factors(theta))
+
+    def maximise(self, stats: Tally, theta: Theta, held: Held) -> tuple[Theta, tuple[Flag, ...]]:
+        """Each factor becomes its share of the expected occurrences."""
+        if held[self.parameters[0].name][0]:
+            return theta, ()
+        if not stats.factors.any():
+            return theta, (Flag("undetermined"),)
+        return self.with_factors(shares_of(stats.factors)), ()
+
+    def q_function(self, stats: Tally, theta: Theta) -> float:
+        return float(xlogy(stats.factors, self.factors(theta)).sum()) + stats.fixed + self.constant
+
+
+@dataclass(frozen=True, eq=False)
+class _CellKernel(Kernel):
+    coefficients: Array  # (K, n_rows)
+    powers: Array  # (K, n_rows, n_factors)
+    factors: Array
+
+    width = MAX_CATEGORIES
+
+    def block(self, rows: slice) -> Block:
+        coefficients, powers = self.coefficients[:, rows], self.powers[:, rows]
+
+        def moments(weights: Array) -> Array:
+            return np.append(np.tensordot(weights, powers), xlogy(weights, coefficients).sum())
+
+        return Block(log(coefficients) + xlogy(powers, self.factors).sum(axis=2), moments)
+
+    def statistics(self, moments: Array) -> Tally:
+        return Tally(moments[:-1], float(moments[-1]))
+
+
+def _name(column: Column, value: float | str) -> str:
+    return f"{value:.15g}" if column.is_numeric else str(value)
