@@ -9,9 +9,11 @@ import emviz
 from emviz import models
 from emviz.data.read import read_file
 from emviz.data.table import Column, Table
+from emviz.engine.history import History
 from emviz.errors import InputError
 from emviz.models.families.categorical import Categorical, encode
 from emviz.models.parameters import Coordinate
+from emviz.workspace.examples import examples
 from tests.support import DATA, HARD_INPUTS, assert_digits, number_table
 
 SEEDS = range(5)
@@ -293,3 +295,20 @@ X, Y = [1, 2, 3, 4, 5, 6], [2, 1, 4, 3, 7, 5]
 def test_unsuitable_data_are_refused(model, columns, message):
     with pytest.raises(InputError, match=message):
         emviz.fit(number_table(**columns), model=model, columns=list(columns))
+
+
+@pytest.mark.parametrize(
+    ("name", "at_least"),
+    [
+        ("death-notices", -1989.94586),
+        ("digits", -10335.33319),
+        ("tone-perception", 141.1984023),
+        ("co2", -66.93976779),
+    ],
+)
+def test_each_example_reaches_the_reference_optimum(name, at_least):
+    setup = examples()[name].setup()
+    model = setup.bind()
+    history = History(model, (setup.first_leg(model),), None)
+    assert history.finish().loglik > at_least - 1e-5
+    assert history.stop.status == "converged"
