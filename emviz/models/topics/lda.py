@@ -1,0 +1,103 @@
+"""Latent Dirichlet allocation by variational EM, where the E-step cannot close the gap.
+
+Z is each document's shares π_d ~ Dirichlet(α) and each token's topic. The posterior ties them
+together, but q keeps them independent: π_d ~ Dirichlet(γ_d), and word w in d has topic odds φ_dw.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from emviz.arrays import Array, xlogy
+from emviz.data.table import Selection
+from emviz.models.base import EXACT, Expectation, Option, Options, Rule
+from emviz.models.parameters import Theta, freeze
+from emviz.models.topics.base import TOPICS, TopicCounts, TopicModel
+from emviz.models.topics.exact import exact_likelihood
+from emviz.models.topics.mean_field import MeanField
+from emviz.models.topics.text import TEXT_OPTIONS
+
+
+@dataclass(frozen=True, eq=False)
+class Variational(TopicCounts):
+    gamma: Array  # (n_documents, n_topics): q(π_d) is Dirichlet(γ_d)
+    weights: Array  # (n_documents, n_topics): φ_dwk ∝ weights_dk β_kw
+    choosing: float  # E_q[log p(π, z | α)], the part of Q that the topics do not touch
+
+
+class Lda(TopicModel):
+    name = "lda"
+    title = "Topics by LDA"
+    discrete_z = False
+    exact_e_step = False
+    options = (
+        TOPICS,
+        Option("alpha", "Prior α", 0.5, limits=(0.01, 100)),
+        Option("sweeps", "E-step sweeps", 25, limits=(1, 1_000)),
+        *TEXT_OPTIONS,
+    )
+    formulas = (
+        r"\phi_{dwk} \propto \beta_{kw} e^{\psi(\gamma_{dk})}, \;"
+        r" \gamma_{dk} = \alpha + \sum_w n_{dw} \phi_{dwk}",
+        r"\beta_{kw} \propto \sum_d n_{dw} \phi_{dwk}",
+    )
+
+    def __init__(self, data: Selection, options: Options) -> None:
+        super().__init__(data, options)
+        self.alpha: float = options["alpha"]
+        self._mean_field = MeanField(self.corpus, self.n_components, self.alpha, options["sweeps"])
+        self._exact = exact_likelihood(self.corpus, self.n_components, self.alpha)
+
+    def loglik(self, theta: Theta) -> float | None:
+        if self._exact is None:
+            return None
+        return self._exact(theta["topics"]) if self._is_possible(theta) else -np.inf
+
+    def expect(
+        self, theta: Theta, rule: Rule = EXACT, previous: Expectation | None = None
+    ) -> Expectation:
+        """Coordinate ascent from the q in force, so that the bound cannot fall."""
+        from scipy.special import digamma, gammaln
+
+        corpus, k, alpha = self.corpus, self.n_components, self.alpha
+        even = np.repeat(alpha + corpus.lengths[:, None] / k, k, axis=1)
+        odds = _odds(theta["topics"])
+        sizes, weights, totals = self._mean_field(odds, previous.stats.gamma if previous else even)
+        gamma, by_document = alpha + sizes, sizes * corpus.copies[:, None]
+        by_word = odds * (weights.T @ corpus.matrix(corpus.occurrences / totals))
+
+        total = gamma.sum(axis=1)
+        kernel = ((gamma - 1) * (digamma(gamma) - digamma(total)[:, None])).sum(axis=1)
+        choosing = corpus.copies @ (kernel + gammaln(k * alpha) - k * gammaln(alpha))
+        entropy_of_shares = corpus.copies @ (gammaln(gamma).sum(axis=1) - gammaln(total) - kernel)
+        entropy_of_topics = (
+            (corpus.occurrences * np.log(totals)).sum()
+            - xlogy(by_word, odds).sum()
+            - xlogy(by_document, weights).sum()
+        )
+        stats = Variational(by_word, by_document, gamma, weights, float(choosing))
+        loglik = self.loglik(theta) if self._is_possible(theta) else -np.inf
+        return Expectation(theta, rule, loglik, stats, float(entropy_of_shares + entropy_of_topics))
+
+    def q_function(self, stats: Any, theta: Theta) -> float:
+        return super().q_function(stats, theta) + float(stats.choosing)
+
+    def posterior(self, q: Expectation) -> Array:
+        """φ, of shape (n_topics, n_pairs). The rest of q is `q.stats.gamma`."""
+        odds = _odds(q.theta["topics"]).take(self.corpus.words, axis=1)
+        odds *= q.stats.weights.T.take(self.corpus.documents, axis=1)
+        return np.asarray(odds / odds.sum(axis=0))
+
+    def _theta(self, topics: Array, shares: Array) -> Theta:
+        return freeze({"topics": topics})
+
+    def _is_possible(self, theta: Theta) -> bool:
+        return bool(np.all(theta["topics"].any(axis=0) | (self.corpus.word_totals == 0)))
+
+
+def _odds(topics: Array) -> Array:
+    """Each word's probabilities relative to its likeliest topic, kept clear of underflow."""
+    peak = topics.max(axis=0)
+    odds = np.divide(topics, peak, out=np.ones_like(topics), where=peak > 0)
+    return np.where(odds > 0, np.maximum(odds, 1e-100), 0)

@@ -1,0 +1,93 @@
+"""Probabilistic latent semantic analysis: each document has its own shares of the topics."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from emviz.arrays import Array, log, xlogy
+from emviz.data.table import Selection
+from emviz.models.base import Flag, Options
+from emviz.models.parameters import Held, Simplex, Theta, freeze
+from emviz.models.rowwise import Block, Kernel, RowwiseModel
+from emviz.models.topics.base import TopicCounts, TopicModel, refit
+from emviz.models.topics.corpus import Corpus
+
+
+class Plsa(TopicModel, RowwiseModel):
+    """A row is a (document, word) pair, and its z is the topic that wrote the word."""
+
+    name = "plsa"
+    title = "Topics by pLSA"
+    formulas = (
+        r"q_{dwk} \propto \pi_{dk} \, \beta_{kw}",
+        r"\beta_{kw} \propto \sum_d n_{dw} q_{dwk}, \quad \pi_{dk} \propto \sum_w n_{dw} q_{dwk}",
+    )
+
+    def __init__(self, data: Selection, options: Options) -> None:
+        super().__init__(data, options)
+        corpus = self.corpus
+        self.n_rows, self.counts = len(corpus.counts), corpus.occurrences
+        self.row_labels: Sequence[str] = PairLabels(corpus)
+        shape = (len(self.data), self.n_components)
+        self.parameters += (Simplex("shares", shape, corpus.titles, component_axis=1),)
+
+    def kernel(self, theta: Theta) -> Kernel:
+        return PairKernel(self.corpus, theta)
+
+    def maximise(self, stats: Any, theta: Theta, held: Held) -> tuple[Theta, tuple[Flag, ...]]:
+        """π_dk ∝ the expected count of topic k in document d."""
+        topics, met = super().maximise(stats, theta, held)
+        shares = refit(stats.by_document, theta["shares"], held["shares"])
+        return freeze({**topics, "shares": shares}), met
+
+    def q_function(self, stats: Any, theta: Theta) -> float:
+        choosing = xlogy(stats.by_document, theta["shares"]).sum()
+        return super().q_function(stats, theta) + float(choosing)
+
+    def _theta(self, topics: Array, shares: Array) -> Theta:
+        return freeze({"topics": topics, "shares": shares})
+
+
+class PairKernel(Kernel):
+    """p(w, z = k | d) = π_dk β_kw. The moments are the counts by word, then those by document."""
+
+    def __init__(self, corpus: Corpus, theta: Theta) -> None:
+        self.corpus = corpus
+        self.log_topics, self.log_shares = log(theta["topics"]), log(theta["shares"].T.copy())
+        # Every block returns counts for all words and documents, so blocks must not be small.
+        self.width = min(len(self.log_topics), 4)
+
+    def block(self, rows: slice) -> Block:
+        documents, words = self.corpus.documents[rows], self.corpus.words[rows]
+        n_documents, n_words = self.corpus.shape
+        firsts = np.flatnonzero(np.diff(documents, prepend=-1))
+
+        def moments(weights: Array) -> Array:
+            sums = np.zeros((len(weights), n_words + n_documents))
+            sums[:, :n_words] = [np.bincount(words, topic, n_words) for topic in weights]
+            sums[:, n_words + documents[firsts]] = np.add.reduceat(weights, firsts, axis=1)
+            return sums
+
+        return Block(self.log_topics.take(words, 1) + self.log_shares.take(documents, 1), moments)
+
+    def statistics(self, moments: Array) -> TopicCounts:
+        by_word, by_document = np.hsplit(moments, [self.corpus.shape[1]])
+        return TopicCounts(by_word, by_document.T)
+
+
+@dataclass(frozen=True)
+class PairLabels(Sequence[str]):
+    """Names for the rows, made on demand since there can be millions."""
+
+    corpus: Corpus
+
+    def __len__(self) -> int:
+        return len(self.corpus.words)
+
+    def __getitem__(self, row: Any) -> Any:
+        if isinstance(row, slice):
+            return [self[i] for i in range(len(self))[row]]
+        corpus = self.corpus
+        return f"“{corpus.vocabulary[corpus.words[row]]}” in {corpus.titles[corpus.documents[row]]}"
