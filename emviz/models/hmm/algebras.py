@@ -30,12 +30,14 @@ class Algebra:
         """Each block's messages, of shape (n, K, blocks), with a total of 1."""
         return self.over(messages, self.total(messages.reshape(-1, messages.shape[-1]), 0))
 
-    def weigh(self, messages: Array, weights: Array) -> Array:
-        """Multiply in place, and divide each block by a scale, which is returned."""
-        self.times(messages, weights, out=messages)
-        scale = self.total(messages.reshape(-1, messages.shape[-1]), 0)
-        messages[:] = self.over(messages, scale)
-        return scale
+    def balance(self, messages: Array, weights: Array) -> Array:
+        """Rescale each block's weights in place, to keep their product with the messages in range.
+
+        Returns the logs of the divisors.
+        """
+        scale = self.times(messages, weights).max(axis=(0, 1))
+        weights[:] = self.over(weights, scale)
+        return np.asarray(scale)
 
     def pairs(self, before: Array, after: Array) -> Array:
         """The total over blocks of before[i] × after[j]."""
@@ -51,11 +53,11 @@ class _Scaled(Algebra):
     def apply(self, matrix: Array, messages: Array) -> Array:
         return np.asarray(matrix @ messages)
 
-    def weigh(self, messages: Array, weights: Array) -> Array:
+    def balance(self, messages: Array, weights: Array) -> Array:
         # Where every move is possible, one message's total keeps all the others in range.
         scale = np.einsum("kb,kb->b", messages[0], weights)
-        messages *= weights * (1 / scale)
-        return np.asarray(scale)
+        weights *= 1 / scale
+        return np.asarray(np.log(scale))
 
     def pairs(self, before: Array, after: Array) -> Array:
         return np.asarray(before @ after.T)

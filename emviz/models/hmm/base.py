@@ -13,13 +13,14 @@ from emviz.models.base import EXACT, Expectation, Flag, Model, Option, Options, 
 from emviz.models.blocks import map_blocks
 from emviz.models.families.base import EMPTY, Family
 from emviz.models.hmm.chain import Chain, Marginals
-from emviz.models.hmm.sequences import SEQUENCE, Sequences
-from emviz.models.hmm.sweep import Layout
+from emviz.models.hmm.layout import Layout, within
+from emviz.models.hmm.sequences import SEQUENCE, Sequences, take
+from emviz.models.hmm.sweep import Nodes
 from emviz.models.mixtures.base import NEGLIGIBLE, shares_of
 from emviz.models.parameters import Held, Simplex, Theta, freeze
 from emviz.models.rowwise import Kernel
 
-# A pass holds four arrays of steps × states, which come to 3.2 GB at this size.
+# A pass holds two to five arrays of steps × states, each of 800 MB at this size.
 MOST_CELLS = 100_000_000
 E_STEP = r"\gamma_{tk} \propto \alpha_{tk} \beta_{tk}, \quad "
 E_STEP += r"\xi_{tjk} \propto \alpha_{t-1,j} A_{jk} b_k(y_t) \beta_{tk}"
@@ -51,16 +52,16 @@ class HiddenMarkov(Model):
             )
         self.sequences = Sequences.of(data, options["sequence"])
         self.data = self.sequences.steps
-        self.family = self.emissions(self.sequences.observed, options)
-        self.layout = Layout(len(data), self.sequences.starts, k)
+        self.layout = Layout(self.sequences.seen, self.sequences.starts, k)
+        # The family's rows are the layout's cells, so that no pass has to reorder anything.
+        self.family = self.emissions(take(self.sequences.observed, self.layout.sources), options)
         self.transition = Transition("transition", (k, k), [f"to state {j + 1}" for j in range(k)])
         initial = Simplex("initial", (k,), ["initial"])
         self.parameters = (initial, self.transition, *self.family.parameters)
-        self._seen = None if self.sequences.seen.all() else np.flatnonzero(self.sequences.seen)
 
     @abstractmethod
     def emissions(self, observed: Selection, options: Options) -> Family:
-        """The family of the states, on the steps that were observed."""
+        """The family of the states, on complete rows."""
 
     @property
     def n_observations(self) -> float:
@@ -84,12 +85,14 @@ class HiddenMarkov(Model):
         if (loglik := chain.log_total) == -np.inf:
             return Expectation(theta, rule, loglik, None, 0.0)
         (shares, moves), path, log_total = _apply(rule, chain)
+        firsts = shares[:, self.layout.firsts].sum(axis=1)
+        shares[:, self.layout.silent] = 0
 
-        def absorb(rows: slice) -> Array:
-            return kernel.block(rows).moments(shares[:, self._steps(rows)])
+        def absorb(cells: slice) -> Array:
+            return kernel.block(cells).moments(shares[:, cells])
 
-        moments = np.sum(map_blocks(absorb, self.family.x.shape[1], kernel.width), axis=0)
-        stats = Counts(shares[:, self.layout.starts].sum(axis=1), moves, kernel.statistics(moments))
+        moments = np.sum(map_blocks(absorb, self.layout.n_cells, kernel.width), axis=0)
+        stats = Counts(firsts, moves, kernel.statistics(moments))
         if path is None:
             entropy = log_total - rule.beta * self.q_function(stats, theta)
             return Expectation(theta, rule, loglik, stats, entropy)
@@ -119,10 +122,10 @@ class HiddenMarkov(Model):
 
     def posterior(self, q: Expectation) -> Array:
         """q(z_t = k), for each step of `data`."""
-        return _apply(q.rule, self._chain(q.theta, self._kernel(q.theta)))[0].shares
+        return self.layout.in_order(self._shares(q))
 
     def viterbi(self, theta: Theta) -> Indices:
-        return self._chain(theta, self._kernel(theta)).likeliest()
+        return self.layout.in_order(self._chain(theta, self._kernel(theta)).likeliest())
 
     def twins(self, q: Expectation) -> tuple[int, int] | None:
         return self.family.twins(q.stats.emitted, q.theta)
@@ -136,7 +139,8 @@ class HiddenMarkov(Model):
             )
         if flag.kind == "emptied":
             return super().explain(flag, q)
-        shares = self.posterior(q)[flag.component, self.sequences.seen]
+        shares = self._shares(q)[flag.component]
+        shares[self.layout.silent] = 0
         steps = shares >= shares.max() / 2
         return (
             f"{subject} collapsed onto {steps.sum():,} step{'s' * int(steps.sum() > 1)} "
@@ -151,20 +155,21 @@ class HiddenMarkov(Model):
     def _kernel(self, theta: Theta) -> Kernel:
         return self.family.kernel(theta, np.zeros(self.n_components))
 
-    def _steps(self, rows: slice) -> slice | Indices:
-        """Where some of the family's rows lie in the chain."""
-        return rows if self._seen is None else self._seen[rows]
+    def _shares(self, q: Expectation) -> Array:
+        return _apply(q.rule, self._chain(q.theta, self._kernel(q.theta)))[0].shares
 
     def _chain(self, theta: Theta, kernel: Kernel) -> Chain:
         """The chain in which each path weighs p(Y, Z | θ)."""
-        logs = self.layout.blank()
+        layout, initial = self.layout, log(theta["initial"])[:, None]
 
-        def emit(rows: slice) -> None:
-            logs[:, self._steps(rows)] = kernel.block(rows).logs
+        def emit(cells: slice) -> Array:
+            logs = kernel.block(cells).logs
+            logs[:, within(layout.silent, cells)] = 0
+            logs[1:, within(layout.padding, cells)] = -np.inf  # one way to pad, of weight 1
+            logs[:, within(layout.firsts, cells)] += initial
+            return logs
 
-        map_blocks(emit, self.family.x.shape[1], kernel.width)
-        logs[:, self.layout.starts] += log(theta["initial"])[:, None]
-        return Chain(self.layout, logs, log(theta["transition"]))
+        return Chain(layout, Nodes(emit, kernel.width), log(theta["transition"]))
 
 
 def _apply(rule: Rule, chain: Chain) -> tuple[Marginals, Indices | None, float]:

@@ -6,36 +6,39 @@ from typing import NamedTuple
 
 import numpy as np
 
-from emviz.arrays import Array, Indices, log
+from emviz.arrays import Array, Indices
 from emviz.models.hmm.algebras import LOGS, MAXIMA, SCALED
-from emviz.models.hmm.sweep import Layout, Sweep, trace_back
+from emviz.models.hmm.layout import Layout
+from emviz.models.hmm.sweep import LEAST_MOVE, Nodes, Sweep, trace_back
 
-# While no move weighs less than this, whatever underflows in scaled arithmetic is negligible.
-LEAST_MOVE = np.log(1e-100)
 # A share of the paths that is too small to change any digit of any statistic.
 UNNOTICED = np.log(1e-30)
 
 
 class Marginals(NamedTuple):
-    shares: Array  # q(z_t = k), of shape (K, n_steps)
+    shares: Array  # q(z_t = k), of shape (K, n_cells)
     moves: Array  # the expected number of moves from i to j
 
 
 @dataclass(frozen=True, eq=False)
 class Chain:
-    """A path weighs Π_t exp(logs[z_t, t] + moves[z_(t−1), z_t]), with no move between sequences.
+    """A path weighs Π_t exp(nodes[z_t, t] + moves[z_(t−1), z_t]), with no move between sequences.
 
     Where no path is possible, only `log_total` has a meaning.
     """
 
     layout: Layout
-    logs: Array  # padded, as from `layout.blank`
+    nodes: Nodes
     moves: Array
 
     def tempered(self, beta: float) -> "Chain":
         """Every weight to the power β. An impossible path stays so, even at β = 0."""
-        logs, moves = (beta * x if beta else log(x > -np.inf) for x in (self.logs, self.moves))
-        return Chain(self.layout, logs, moves)
+
+        def power(logs: Array) -> Array:
+            return beta * logs if beta else np.where(logs > -np.inf, 0.0, logs)
+
+        nodes = self.nodes._replace(logs=lambda cells: power(self.nodes.logs(cells)))
+        return Chain(self.layout, nodes, power(self.moves))
 
     @property
     def log_total(self) -> float:
@@ -47,7 +50,7 @@ class Chain:
 
     def likeliest(self) -> Indices:
         """The Viterbi path."""
-        best = Sweep(MAXIMA, self.layout, self.logs, self.moves).filtered
+        best = Sweep(MAXIMA, self.layout, self.nodes, self.moves).filtered
         return trace_back(self.layout, best, self.moves)
 
     def draw(self, rng: np.random.Generator) -> Indices:
@@ -56,8 +59,8 @@ class Chain:
         return trace_back(self.layout, filtered + rng.gumbel(size=filtered.shape), self.moves)
 
     def on_path(self, path: Indices) -> Marginals:
-        k = self.layout.n_states
-        pairs = np.delete(path[:-1] * k + path[1:], self.layout.starts[1:] - 1)
+        k, states = self.layout.n_states, self.layout.in_order(path)
+        pairs = np.delete(states[:-1] * k + states[1:], self.layout.starts[1:] - 1)
         moves = np.bincount(pairs, minlength=k * k).reshape(k, k).astype(float)
         return Marginals((np.arange(k)[:, None] == path).astype(float), moves)
 
@@ -68,7 +71,7 @@ class Chain:
         Scaled arithmetic is quick, but with a move of weight 0 it can lose a state for good. So
         such moves are raised, and the result stands only if the paths make no use of them.
         """
-        sweep = Sweep(SCALED, self.layout, self.logs, np.maximum(self.moves, LEAST_MOVE))
+        sweep = Sweep(SCALED, self.layout, self.nodes, np.maximum(self.moves, LEAST_MOVE))
         raised = self.moves < LEAST_MOVE
         if sweep.log_total == -np.inf or not raised.any():
             return sweep
@@ -76,4 +79,4 @@ class Chain:
         fewest_departures = (self.moves + leverage).max(axis=1).min()
         if LEAST_MOVE + leverage[raised].max() <= UNNOTICED + fewest_departures:
             return sweep
-        return Sweep(LOGS, self.layout, self.logs, self.moves)
+        return Sweep(LOGS, self.layout, self.nodes, self.moves)

@@ -30,7 +30,7 @@ class PoissonHmm(HiddenMarkov):
 
     @classmethod
     def default_columns(cls, table: Table) -> tuple[str, ...]:
-        return table.names("number")[-1:]  # a column of dates or years comes first
+        return table.names("number")[-1:]  # dates or years usually come first
 
     def emissions(self, observed: Selection, options: Options) -> Poisson:
         if len(observed.columns) != 1:

@@ -27,8 +27,7 @@ class Sequences:
         starts = np.zeros(1, dtype=int)
         if column is not None:
             order, starts = _group(data.table[column])
-            columns = tuple(replace(c, values=c.values[order]) for c in data.columns)
-            data = replace(data, columns=columns, rows=order)
+            data = take(data, order)
         observed = data.complete()
         seen = ~np.any([c.missing for c in data.columns], axis=0)
         if not seen.all():
@@ -38,6 +37,11 @@ class Sequences:
             )
             data = replace(data, messages=(*data.messages, message))
         return cls(data, starts, seen, observed)
+
+
+def take(data: Selection, rows: Indices) -> Selection:
+    columns = tuple(replace(column, values=column.values[rows]) for column in data.columns)
+    return replace(data, columns=columns, rows=rows if data.rows is None else data.rows[rows])
 
 
 def _group(labels: Column) -> tuple[Indices, Indices]:
