@@ -14,6 +14,7 @@ from emviz.engine.restarts import bic, keep_held, score, seeded_start
 from emviz.engine.stopping import Status
 from emviz.errors import InputError
 from emviz.models.parameters import Theta
+from emviz.workspace.examples import OPENING, examples
 from emviz.workspace.setup import Setup
 
 Names = str | Sequence[str]
@@ -62,11 +63,15 @@ def fit(data: object, *, iterations: int | None = None, restarts: int = 1, **cho
     return _summarise(max(runs, key=score))
 
 
-def show(data: object = None, **choices: Any) -> None:
-    """Open the window on `data`, or on the opening example. Takes the choices that `fit` does."""
+def show(data: object = None, *, example: str = OPENING, **choices: Any) -> None:
+    """Open the window on `data`, with the choices that `fit` takes, or else on an example."""
+    if example not in examples():
+        raise InputError(f"There is no example “{example}”. Choose from: {', '.join(examples())}.")
+    setup = examples()[example].setup() if data is None else describe(data, **choices)
+
     from emviz.ui.app import launch
 
-    launch(None if data is None else describe(data, **choices))
+    launch(setup)
 
 
 def describe(

@@ -13,7 +13,7 @@ from emviz import api
 from emviz.engine.algorithms import ALGORITHMS
 from emviz.errors import InputError
 from emviz.models import MODELS
-from emviz.workspace.examples import examples
+from emviz.workspace.examples import OPENING, examples
 from emviz.workspace.views import VIEW_TITLES
 
 COMMANDS = ("fit", "list")
@@ -22,10 +22,11 @@ COMMANDS = ("fit", "list")
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        if not arguments or not (arguments[0] in COMMANDS or arguments[0].startswith("-")):
+        if not arguments or arguments[0] not in (*COMMANDS, "-h", "--help"):
             window = argparse.ArgumentParser(prog="emviz")
-            window.add_argument("file", nargs="?")
-            api.show(window.parse_args(arguments).file)
+            window.add_argument("data", nargs="?", metavar="FILE")
+            window.add_argument("--example", default=OPENING, metavar="NAME")
+            api.show(**vars(window.parse_args(arguments)))
         else:
             given = vars(_parser().parse_args(arguments))
             given.pop("command")(**given)
@@ -43,7 +44,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="emviz",
-        description="See why the EM algorithm works. `emviz` or `emviz FILE` opens the window.",
+        description="See why the EM algorithm works. `emviz`, `emviz FILE` and "
+        "`emviz --example NAME` open the window.",
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 

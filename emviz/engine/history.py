@@ -69,6 +69,15 @@ class History:
             frame = self._advance(frame, missing)
         return frame
 
+    def path(self, index: int, most: int = 60) -> list[Frame]:
+        """The start and M-steps up to `index`, thinned to about `most` without any replay."""
+        stride = max(2, self._stride)
+        indices = range(0, index - 1, stride)
+        if len(indices) > most:  # early steps are the long ones, so thin the late ones more
+            picked = np.geomspace(1, len(indices), most).round().astype(int) - 1
+            return [self[indices[i]] for i in np.unique(picked)] + [self[index]]
+        return [self[i] for i in indices] + [self[index]]
+
     def branch(self, leg: Leg) -> "History":
         """This run up to the leg's first half-step, and the leg's from there on."""
         earlier = tuple(old for old in self.legs if old.index < leg.index)

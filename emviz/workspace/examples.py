@@ -23,7 +23,7 @@ class Example:
 
     def setup(self) -> Setup:
         table = replace(read_file(asset("data") / self.data), name=self.title, messages=())
-        setup = Setup(table, credit=self.credit, **self.choices)
+        setup = Setup(table, example=self.name, credit=self.credit, **self.choices)
         columns = setup.columns and tuple(setup.columns)
         return replace(setup, columns=columns, locks=frozenset(setup.locks))
 

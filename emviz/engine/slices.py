@@ -1,0 +1,95 @@
+"""L and the bound along a line through the parameters."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from emviz.arrays import Array
+from emviz.models.base import Expectation, Model
+from emviz.models.parameters import Coordinate, Held, Theta, freeze
+
+N_POINTS = 49
+
+
+@dataclass(frozen=True, eq=False)
+class Slice:
+    """θ as a function of one number x, over a range in which it is valid."""
+
+    model: Model
+    theta_at: Callable[[float], Theta]
+    x: Array
+    thetas: list[Theta]
+
+    @classmethod
+    def over(
+        cls,
+        model: Model,
+        theta_at: Callable[[float], Theta],
+        span: tuple[float, float],
+        marks: list[float],
+    ) -> "Slice":
+        """Sample `span`, as far as θ stays valid, and exactly at `marks`, where it is valid."""
+
+        def edge(inside: float, outside: float) -> float:
+            if model.is_valid(theta_at(outside)):
+                return outside
+            for _ in range(10):
+                middle = (inside + outside) / 2
+                valid = model.is_valid(theta_at(middle))
+                inside, outside = (middle, outside) if valid else (inside, middle)
+            return inside
+
+        low, high = edge(min(marks), min(span[0], *marks)), edge(max(marks), max(span[1], *marks))
+        x = np.union1d(np.linspace(low, high, N_POINTS), marks)
+        return cls(model, theta_at, x, [theta_at(position) for position in x.tolist()])
+
+    def bound(self, q: Expectation) -> Array:
+        """Costs no pass over the data: Q follows from the statistics."""
+        return (
+            np.array([self.model.q_function(q.stats, theta) for theta in self.thetas]) + q.entropy
+        )
+
+    def coarse_to_fine(self) -> list[int]:
+        """The points' positions: the ends first, then by repeated halving."""
+        last = len(self.x) - 1
+        return sorted(range(last + 1), key=lambda i: -(i & -i) if 0 < i < last else -last)
+
+
+def between(start: Theta, end: Theta) -> Callable[[float], Theta]:
+    """The straight line that is at `start` at 0 and exactly at `end` at 1."""
+    steps = {name: end[name] - value for name, value in start.items()}
+    return lambda x: end if x == 1 else freeze({n: start[n] + x * steps[n] for n in steps})
+
+
+def position_on(start: Theta, end: Theta, theta: Theta) -> float | None:
+    """Where θ lies on the line from `start` to `end`, if it does."""
+    a, b, c = (
+        np.concatenate([each[name].ravel() for name in start]) for each in (start, end, theta)
+    )
+    if not (length := (b - a) @ (b - a)):
+        return None
+    x = float((c - a) @ (b - a) / length)
+    return x if np.allclose(a + x * (b - a), c, rtol=1e-12, atol=0) else None
+
+
+def coordinates(model: Model, most_rows: int = 30) -> list[Coordinate]:
+    """The numbers of θ to offer as axes, leaving out a long parameter's later rows."""
+    return [
+        Coordinate(parameter, row, column)
+        for parameter in model.parameters
+        if parameter.n_free
+        for row in range(min(len(parameter.labels), most_rows))
+        for column in range(parameter.n_columns)
+    ]
+
+
+def telling_coordinates(model: Model, held: Held) -> list[Coordinate]:
+    """The coordinates, with the free ones of the components' own parameters first."""
+
+    def rank(coordinate: Coordinate) -> tuple[bool, bool]:
+        parameter = coordinate.parameter
+        is_held = held[parameter.name][coordinate.column % parameter.n_blocks]
+        return bool(is_held), parameter.n_blocks < parameter.n_columns
+
+    return sorted(coordinates(model), key=rank)

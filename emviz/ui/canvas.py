@@ -1,0 +1,195 @@
+"""The widget that shows a picture, eases from one to the next, and passes the pointer to it."""
+
+import html
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import (
+    QEasingCurve,
+    QEvent,
+    QMarginsF,
+    QPointF,
+    QRectF,
+    Qt,
+    QVariantAnimation,
+    Signal,
+)
+from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import QToolTip
+
+from emviz.ui.gestures import Focus, Hover, Target
+from emviz.ui.pictures.base import Motion, Picture
+from emviz.ui.sketch import Limits, Sketch
+from emviz.ui.theme import LIGHT, Theme
+
+
+class Canvas(pg.GraphicsView):  # type: ignore[misc]
+    """pyqtgraph's view box pans and zooms; the picture paints itself in front of it."""
+
+    intended = Signal(object, object)  # an Intention, and the drag that it belongs to
+    pointed = Signal(object)  # a Focus
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.picture: Picture[Any] | None = None
+        self.sketch: Sketch | None = None  # as last drawn
+        self.theme, self.zoom, self.focus = LIGHT, 1.0, Focus()
+        self._before: Picture[Any] | None = None
+        self._from_limits: Limits | None = None
+        self._held_limits: Limits | None = None  # by a drag, or by the user's own zoom
+        self._grab: tuple[Target, QPointF] | None = None
+        self._is_zoomed = False
+        self._transition = QVariantAnimation(self, startValue=0.0, endValue=1.0)
+        self._transition.setEasingCurve(QEasingCurve.Type.InOutSine)
+        self._transition.valueChanged.connect(self.redraw)
+        self._box = pg.ViewBox(enableMenu=False)
+        self._box.sigRangeChangedManually.connect(self._on_zoomed)
+        self.addItem(self._box)
+        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setMinimumSize(170, 130)
+
+    @property
+    def is_moving(self) -> bool:
+        return self._transition.state() == QVariantAnimation.State.Running
+
+    def show_picture(self, picture: Picture[Any] | None, milliseconds: int = 0) -> None:
+        old, limits = self.picture, self._limits()
+        continues = bool(
+            old and picture and type(old) is type(picture)
+            and old.model is picture.model and old.picks == picture.picks
+        )  # fmt: skip
+        self._transition.stop()
+        self.picture, self._before, self._from_limits = picture, old, limits
+        if not continues:
+            self._is_zoomed, self._held_limits = False, self._held_limits if self._grab else None
+        elif milliseconds > 30:
+            self._transition.setDuration(milliseconds)
+            self._transition.start()
+        self._place_box()
+        self.redraw()
+
+    def restyle(self, theme: Theme, zoom: float) -> None:
+        self.theme, self.zoom = theme, zoom
+        self.setBackground(theme.paper)
+        self._place_box()
+
+    def redraw(self) -> None:
+        self.viewport().update()
+
+    def drawForeground(self, painter: QPainter, _: QRectF) -> None:
+        if self.picture is None:
+            self.sketch = None
+            return
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.scale(self.zoom, self.zoom)
+        rect = self._plot_rect()
+        sketch = Sketch(painter, self.theme, rect, Limits(0, 1, 0, 1), self.focus)
+        self.sketch = sketch.panel(rect, self._limits())
+        before = self._before if self.is_moving and self._before else self.picture
+        self.picture.draw(self.sketch, Motion(before, self.picture, self._progress()))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if hasattr(self, "_box"):  # pyqtgraph's constructor resizes
+            self._place_box()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        at = event.position() / self.zoom
+        target = next((t for t in self._targets_at(at) if t.drag or t.click), None)
+        if target is None or event.button() != Qt.MouseButton.LeftButton:
+            self._place_box()
+            super().mousePressEvent(event)
+        elif target.drag:
+            self._held_limits = self._limits()
+            self._grab = (target, target.anchor - at if target.anchor else QPointF())
+            if not target.anchor:
+                self.intended.emit(target.drag(at), self._grab)
+        elif target.click:
+            self.intended.emit(target.click(at), None)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        at = event.position() / self.zoom
+        if self._grab and (drag := self._grab[0].drag):
+            self.intended.emit(drag(at + self._grab[1]), self._grab)
+            return
+        super().mouseMoveEvent(event)
+        targets = [] if event.buttons() else self._targets_at(at)
+        hover = next((found for t in targets if (found := t.hover(at))), Hover())
+        active = next((t for t in targets if t.drag or t.click), None)
+        shape = Qt.CursorShape.OpenHandCursor if active and active.anchor else None
+        shape = shape or (
+            Qt.CursorShape.PointingHandCursor if active else Qt.CursorShape.ArrowCursor
+        )
+        self.viewport().setCursor(shape)
+        QToolTip.showText(event.globalPosition().toPoint(), plain(hover.tip), self)
+        self.pointed.emit(hover.focus)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._grab is None:
+            super().mouseReleaseEvent(event)
+            return
+        self._grab = None
+        if not self._is_zoomed:
+            self._let_go()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self._is_zoomed:
+            self._let_go()
+        else:
+            self.mousePressEvent(event)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        super().leaveEvent(event)
+        self.pointed.emit(Focus())
+
+    def _let_go(self) -> None:
+        """Ease from held limits back to the picture's own."""
+        self.show_picture(self.picture, 300)
+        self._is_zoomed, self._held_limits = False, None
+
+    def _progress(self) -> float:
+        return float(self._transition.currentValue()) if self.is_moving else 1.0
+
+    def _limits(self) -> Limits | None:
+        if self.picture is None or (goal := self._held_limits or self.picture.limits()) is None:
+            return None
+        if self._held_limits or not self.is_moving or self._from_limits is None:
+            return goal
+        return ease(self._from_limits, goal, self._progress())
+
+    def _plot_rect(self) -> QRectF:
+        whole = QRectF(0, 0, self.width() // self.zoom, self.height() // self.zoom)
+        return whole.marginsRemoved(QMarginsF(*self.picture.margins)) if self.picture else whole
+
+    def _place_box(self) -> None:
+        limits = self.picture.limits() if self.picture and self.picture.zoomable else None
+        self._box.setVisible(limits is not None)
+        if limits:
+            rect, (left, right, bottom, top) = self._plot_rect(), self._held_limits or limits
+            self._box.setGeometry(QRectF(rect.topLeft() * self.zoom, rect.size() * self.zoom))
+            self._box.setRange(xRange=(left, right), yRange=(bottom, top), padding=0)
+
+    def _on_zoomed(self) -> None:
+        x, y = self._box.viewRange()
+        self._is_zoomed, self._held_limits = True, Limits(*x, *y)
+        self.redraw()
+
+    def _targets_at(self, at: QPointF) -> list[Target]:
+        targets = self.sketch.targets if self.sketch else []
+        return [target for target in reversed(targets) if target.rect.contains(at)]
+
+
+def ease(start: Limits, end: Limits, t: float) -> Limits:
+    """Part of the way, zooming at a steady rate, since steps differ a thousandfold in size."""
+    a, b = np.reshape(start, (2, 2)), np.reshape(end, (2, 2))
+    ratios = np.diff(b) / np.diff(a)
+    steady = abs(ratios - 1) < 1e-6
+    shares = np.where(steady, t, (abs(ratios) ** t - 1) / np.where(steady, 1, ratios - 1))
+    return Limits(*(a + shares * (b - a)).ravel().tolist())
+
+
+def plain(text: str) -> str:
+    """Text for a tool tip, which would otherwise take a column called <b> for markup."""
+    return text and f"<div style='white-space: pre'>{html.escape(text)}</div>"

@@ -1,0 +1,67 @@
+"""Numbers as people should read them: a true minus, enough digits, and never −0.00."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from emviz.arrays import Array
+
+UNKNOWN = "unknown"
+
+
+def fixed(value: float | None, decimals: int) -> str:
+    if value is None or math.isnan(value):
+        return UNKNOWN
+    if abs(value) >= 1e12:
+        return brief(value)
+    return f"{value:z.{decimals}f}".replace("-", "−")
+
+
+def brief(value: float, digits: int = 4) -> str:
+    """To so many significant digits, with an exponent only where it saves room."""
+    if math.isinf(value):
+        return "∞" if value > 0 else "−∞"
+    if value == 0 or math.isnan(value):
+        return fixed(value, 0)
+    magnitude = math.floor(math.log10(abs(value)))
+    if -4 < magnitude < 11:
+        # Below 1 the leading zero takes the place of a digit, so that columns line up.
+        return fixed(value, max(0, digits - 1 - magnitude - (magnitude < 0)))
+    mantissa, exponent = f"{value:.{min(digits, 3) - 1}e}".split("e")
+    return f"{mantissa}e{int(exponent)}".replace("-", "−")
+
+
+def decimals_for(changes: Iterable[float]) -> int:
+    """Enough decimals to show two digits of the smallest change that is not mere rounding."""
+    smallest = min((change for change in changes if 1e-11 < change < math.inf), default=1.0)
+    return min(10, max(2, 1 - math.floor(math.log10(smallest))))
+
+
+def superscript(number: int) -> str:
+    return f"({number})".translate(str.maketrans("()0123456789", "⁽⁾⁰¹²³⁴⁵⁶⁷⁸⁹"))
+
+
+def ticks(
+    low: float, high: float, most: float, whole: bool = False
+) -> tuple[Array, list[str], str]:
+    """Round values in a range, their labels, and what must be added to labels that are too long."""
+    rough = (high - low) / max(most, 2)
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
+    step = max(step, 1) if whole else step
+    values = np.arange(math.ceil(low / step), math.floor(high / step) + 1) * step
+    decimals = max(0, -math.floor(math.log10(step) + 1e-9))
+    labels = [fixed(value, decimals) for value in values]
+    if max(map(len, labels), default=0) <= 7:
+        return values, labels, ""
+    base = 0.0 if low <= 0 <= high else float(values[0])
+    exponent = math.floor(math.log10(step) + 1e-9)
+    units = np.round((values - base) / 10.0**exponent)
+    if -4 <= exponent <= 3:
+        labels = [fixed(unit * 10.0**exponent, decimals) for unit in units]
+    else:
+        labels = [f"{unit:.0f}e{exponent}".replace("-", "−") if unit else "0" for unit in units]
+    if not base:
+        return values, labels, ""
+    return values, [f"+{label}" for label in labels], fixed(base, decimals)

@@ -1,0 +1,87 @@
+"""Small controls, set up so that the stepping keys keep working after a click on one."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QLabel,
+    QPushButton,
+    QSizePolicy,
+    QWidget,
+)
+
+
+def label(text: str = "", *, name: str = "", wrap: bool = False) -> QLabel:
+    """Always plain text, whatever a user has called her columns."""
+    made = QLabel(text, objectName=name, wordWrap=wrap)
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    return made
+
+
+def button(
+    text: str, tip: str, press: Callable[[], object] | None = None, name: str = ""
+) -> QPushButton:
+    made = QPushButton(text, objectName=name, toolTip=tip, accessibleName=text or tip)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    if press:
+        made.clicked.connect(lambda: press())
+    return made
+
+
+def form(parent: QWidget) -> QFormLayout:
+    made = QFormLayout(parent)
+    made.setContentsMargins(0, 0, 0, 0)
+    made.setVerticalSpacing(5)
+    made.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    return made
+
+
+class Chooser(QComboBox):
+    """A drop-down of values with titles. `choose` hears only of the user's own choices."""
+
+    def __init__(
+        self, name: str, titles: Mapping[Any, str], choose: Callable[[Any], object]
+    ) -> None:
+        super().__init__(accessibleName=name, maxVisibleItems=30)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.values = list(titles)
+        self.addItems(list(titles.values()))
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
+        self.activated.connect(lambda index: choose(self.values[index]))
+
+    def set_value(self, value: Any) -> None:
+        self.setCurrentIndex(self.values.index(value) if value in self.values else -1)
+
+
+class Stepper(QDoubleSpinBox):
+    """A number of the same type as `example`. It gives the keyboard back when it is done."""
+
+    def __init__(
+        self,
+        name: str,
+        example: float,
+        limits: tuple[float, float],
+        choose: Callable[[Any], object],
+    ) -> None:
+        whole = isinstance(example, int)
+        super().__init__(accessibleName=name, decimals=0 if whole else 3, keyboardTracking=False)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setRange(*limits)
+        self.setSingleStep(1 if whole else 0.05)
+        self.setValue(example)
+        self.valueChanged.connect(lambda value: choose(type(example)(value)))
+        self.editingFinished.connect(self.clearFocus)
+
+    def set_value(self, value: float) -> None:
+        if value != self.value():
+            with QSignalBlocker(self):
+                self.setValue(value)
+
+    def mouseReleaseEvent(self, event: Any) -> None:
+        super().mouseReleaseEvent(event)
+        self.clearFocus()

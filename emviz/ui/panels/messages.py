@@ -1,0 +1,94 @@
+"""One line, in place: what happened, and a button for the remedy."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Literal
+
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from emviz.engine.moment import Moment
+from emviz.engine.restarts import nudge
+from emviz.ui.panels.controls import button, label
+from emviz.ui.scene import Scene
+from emviz.ui.session import Session
+
+Level = Literal["hint", "news", "problem"]
+Remedy = tuple[str, Callable[[], object]]
+
+
+class MessageLine(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__(minimumHeight=27)
+        self.session = session
+        self.text = label(name="message", wrap=True)
+        self.remedy = button("", "", lambda: self._remedy and self._remedy[1]())
+        self._remedy: Remedy | None = None
+        self._refusal = ""
+        row = QHBoxLayout(self)
+        row.setContentsMargins(2, 0, 0, 0)
+        row.addWidget(self.text, stretch=1)
+        row.addWidget(self.remedy)
+        self.say("")
+        session.shown.connect(self._on_shown)
+        session.refused.connect(self._on_refused)
+        session.unfit.connect(self._on_unfit)
+
+    def say(self, text: str, level: Level = "news", remedy: Remedy | None = None) -> None:
+        self.text.setText(text)
+        if self.text.property("level") != level:
+            self.text.setProperty("level", level)
+            self.text.style().polish(self.text)
+        self._remedy = remedy
+        self.remedy.setText(remedy[0] if remedy else "")
+        self.remedy.setVisible(remedy is not None)
+
+    def _on_refused(self, reason: str) -> None:
+        # If the change is being taken back, the reason must outlast the scene that does so.
+        self._refusal = reason if self.session.is_making_scene else ""
+        self.say(reason, "problem")
+
+    def _on_unfit(self) -> None:
+        can_undo = bool(self.session.workspace.undo_stack)
+        remedy = ("Go back", self.session.undo) if can_undo else None
+        self.say("Choose other columns, options or another model.", "problem", remedy)
+
+    def _on_shown(self, scene: Scene) -> None:
+        moment, data = scene.moment, scene.moment.model.data
+        notes = " ".join((*data.table.messages, *data.messages))
+        if self._refusal:
+            self._refusal = ""
+        elif moment.stop:
+            self._explain_stop(moment)
+        elif moment.frame.index == 0 and notes:
+            self.say(notes)
+        else:
+            hints = " ".join(picture.hint for picture in scene.pictures.values() if picture.hint)
+            self.say(hints or "Press Right or Space for the next half-step.", "hint")
+
+    def _explain_stop(self, moment: Moment) -> None:
+        assert moment.stop is not None
+        status, text = moment.stop.status, " ".join(moment.stop.messages)
+        if status == "converged":
+            count = f"{moment.frame.iteration:,} iteration{'s' * (moment.frame.iteration > 1)}"
+            self.say(
+                f"Converged after {count}: a stationary point, not always the best. {text}"
+            )
+        elif status == "merged":
+            self.say(text, "problem", ("Nudge them apart", partial(self._nudge, moment)))
+        elif status == "collapsed":
+            self.say(text, "problem", ("Try another start", self._restart))
+        else:
+            self.say(text, "problem", ("Keep going", self._go_on))
+
+    def _nudge(self, moment: Moment) -> None:
+        seed = self.session.workspace.setup.seed + moment.frame.index
+        self.session.carry_out(nudge(moment.model, moment.frame.theta, moment.leg.held, seed))
+
+    def _restart(self) -> None:
+        with self.session.editing() as workspace:
+            workspace.new_start(random=True)
+
+    def _go_on(self) -> None:
+        with self.session.editing() as workspace:
+            workspace.set_plan()
+        self.session.step(1)

@@ -1,0 +1,246 @@
+"""θ as a table: it shows what moved, any value can be typed, and any block locked."""
+
+from typing import Any
+
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QEvent,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+
+from emviz.arrays import Array
+from emviz.engine.moment import Moment
+from emviz.models.parameters import Coordinate, Parameter
+from emviz.ui.canvas import plain
+from emviz.ui.gestures import Focus
+from emviz.ui.icons import icon
+from emviz.ui.numbers import brief
+from emviz.ui.scene import Scene
+from emviz.ui.session import Session
+from emviz.ui.theme import LIGHT, fade, font
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+ROW_HEIGHT, LEAST_COLUMN_WIDTH, LABEL_WIDTH = 21, 54, 88
+
+
+class ParameterModel(QAbstractTableModel):
+    """Each parameter has a row for its name and locks, then the rows of its grid."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.session, self.theme, self.focus = session, LIGHT, Focus()
+        self.moment: Moment | None = None
+        self._grids: dict[str, tuple[Array, Array]] = {}
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        return self.moment.model.parameters if self.moment else ()
+
+    def show_moment(self, moment: Moment | None) -> None:
+        is_new = not (moment and self.moment and moment.model is self.moment.model)
+        if is_new:
+            self.beginResetModel()
+        self.moment = moment
+        if moment:
+            now, then = moment.frame.theta, moment.before.theta
+            self._grids = {
+                p.name: (p.grid(now[p.name]), p.grid(then[p.name])) for p in self.parameters
+            }
+        if is_new:
+            self.endResetModel()
+
+    def locate(self, row: int) -> tuple[Parameter, int]:
+        """The parameter of a table row, and the row of its grid, or −1 for its heading."""
+        for parameter in self.parameters:
+            if row <= len(parameter.labels):
+                return parameter, row - 1
+            row -= len(parameter.labels) + 1
+        raise IndexError(row)
+
+    def is_locked(self, parameter: Parameter, column: int) -> bool:
+        return bool(
+            {parameter.name, f"{parameter.name}.{column + 1}"} & self.session.workspace.plan.locks
+        )
+
+    def toggle_lock(self, parameter: Parameter, column: int) -> None:
+        name, blocks = parameter.name, range(parameter.n_blocks)
+        locked = {b for b in blocks if self.is_locked(parameter, b)} ^ {column % len(blocks)}
+        own = {name} if len(locked) == len(blocks) else {f"{name}.{b + 1}" for b in locked}
+        with self.session.editing() as workspace:
+            others = {lock for lock in workspace.plan.locks if lock.partition(".")[0] != name}
+            workspace.set_plan(locks=frozenset(others | own))
+
+    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+        return sum(len(parameter.labels) + 1 for parameter in self.parameters)
+
+    def columnCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+        return max((parameter.n_columns for parameter in self.parameters), default=0)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        parameter, row = self.locate(index.row())
+        is_value = row >= 0 and index.column() < parameter.n_columns
+        return Qt.ItemFlag.ItemIsEnabled | (
+            Qt.ItemFlag.ItemIsEditable if is_value else Qt.ItemFlag(0)
+        )
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
+    ) -> Any:
+        if orientation == Qt.Orientation.Horizontal:
+            text, colour, bold = f"● {section + 1}", self.theme.component(section), True
+        elif section < self.rowCount():
+            parameter, row = self.locate(section)
+            text = parameter.name.replace("_", " ") if row < 0 else parameter.labels[row]
+            colour, bold = self.theme.muted, row < 0
+        else:
+            return None
+        answers: dict[int, Any] = {Role.DisplayRole: text, Role.ToolTipRole: plain(text)}
+        return (answers | {Role.ForegroundRole: QColor(colour), Role.FontRole: font(12, bold)}).get(
+            role
+        )
+
+    def values(self, index: Index) -> tuple[float, float] | None:
+        """A cell's number now, and before this iteration's M-step."""
+        parameter, row = self.locate(index.row())
+        if row < 0 or index.column() >= parameter.n_columns:
+            return None
+        now, then = (float(grid[row, index.column()]) for grid in self._grids[parameter.name])
+        return now, then
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if (values := self.values(index)) is None:
+            return "Click to lock: the M-step leaves it alone" if role == Role.ToolTipRole else None
+        now, then = values
+        moved = f", moved by {brief(now - then)}" if now != then else ""
+        answers: dict[int, str] = {
+            Role.DisplayRole: brief(now),
+            Role.EditRole: f"{now:.10g}",
+            Role.ToolTipRole: f"{now:.10g}{moved}\nClick to type a value",
+        }
+        return answers.get(role)
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        if self.moment is None or value == self.data(index, Role.EditRole):
+            return False
+        parameter, row = self.locate(index.row())
+        try:
+            top, _, bottom = str(value).replace("−", "-").partition("/")
+            number = float(top) / float(bottom or 1)
+        except (ValueError, ZeroDivisionError):
+            self.session.refused.emit(f"“{value}” is not a number. Type one such as 0.25 or 1/3.")
+            return False
+        theta = Coordinate(parameter, row, index.column()).set(self.moment.frame.theta, number)
+        if not self.moment.model.is_valid(theta):
+            self.session.refused.emit(
+                f"{parameter.labels[row]} cannot be {value}: "
+                f"“{parameter.name}” must be {parameter.requirement}."
+            )
+            return False
+        self.session.carry_out(theta)
+        return True
+
+
+class CellPainter(QStyledItemDelegate):
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        table = index.model()
+        assert isinstance(table, ParameterModel)
+        theme, rect, column = table.theme, option.rect, index.column()
+        parameter, row = table.locate(index.row())
+        locked = table.is_locked(parameter, column)
+        if table.focus.component == column and table.columnCount() > 1:
+            painter.fillRect(rect, fade(theme.component(column), 0.12))
+        if row < 0:
+            painter.fillRect(rect.adjusted(0, 0, 0, 1 - rect.height()), theme.line)
+            if column < parameter.n_blocks:
+                lock = icon("locked", theme.accent) if locked else icon("unlocked", theme.neutral)
+                lock.paint(painter, rect.adjusted(0, 4, 0, -3))
+        elif values := table.values(index):
+            now, then = values
+            painter.setPen(theme.muted if locked else theme.ink)
+            painter.setFont(font(12))
+            align = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
+            inset = max(0, rect.width() - 66) // 2
+            painter.drawText(rect.adjusted(0, 0, -11 - inset, 0), align, brief(now))
+            if abs(now - then) > 1e-12 * abs(then):
+                painter.setPen(theme.component(column) if parameter.n_columns > 1 else theme.accent)
+                painter.setFont(font(7))
+                painter.drawText(
+                    rect.adjusted(0, 0, -1 - inset, 0), align, "▲" if now > then else "▼"
+                )
+
+
+class ParameterTable(QTableView):
+    pointed = Signal(object)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(accessibleName="Parameters", showGrid=False, mouseTracking=True)
+        self.table = ParameterModel(session)
+        self.setModel(self.table)
+        self.setItemDelegate(CellPainter(self))
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setTabKeyNavigation(False)
+        self.setSelectionMode(QTableView.SelectionMode.NoSelection)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        for header in (self.verticalHeader(), self.horizontalHeader()):
+            header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+            header.setMinimumSectionSize(ROW_HEIGHT)
+            header.setSectionsClickable(False)
+        self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
+        self.verticalHeader().setFixedWidth(LABEL_WIDTH)
+        self.verticalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.clicked.connect(self._on_clicked)
+        self.entered.connect(
+            lambda index: self.pointed.emit(
+                Focus(index.column()) if self.table.columnCount() > 1 else Focus()
+            )
+        )
+        session.shown.connect(self._on_shown)
+        session.unfit.connect(lambda _: self.table.show_moment(None))
+
+    def mark(self, focus: Focus) -> None:
+        if focus != self.table.focus:
+            self.table.focus = focus
+            self.viewport().update()
+
+    def closeEditor(self, editor: Any, hint: Any) -> None:
+        super().closeEditor(editor, hint)
+        self.clearFocus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
+            if self.state() != QTableView.State.EditingState and self.hasFocus():
+                self._on_clicked(self.currentIndex())
+        else:
+            super().keyPressEvent(event)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.pointed.emit(Focus())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_columns()
+
+    def _fit_columns(self) -> None:
+        n_columns, header = self.table.columnCount(), self.horizontalHeader()
+        header.setVisible(n_columns > 1)
+        header.setDefaultSectionSize(
+            max(LEAST_COLUMN_WIDTH, self.viewport().width() // max(1, n_columns))
+        )
+
+    def _on_shown(self, scene: Scene) -> None:
+        self.table.show_moment(scene.moment)
+        self._fit_columns()
+        self.viewport().update()
+
+    def _on_clicked(self, index: QModelIndex) -> None:
+        parameter, row = self.table.locate(index.row())
+        if row < 0 and self.table.session.is_current:
+            self.table.toggle_lock(parameter, index.column())
+        elif self.table.values(index):
+            self.edit(index)

@@ -1,0 +1,128 @@
+"""A picture is one view of one moment: prepared on the worker, then drawn as often as needed."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, Concatenate, Generic, NamedTuple, ParamSpec, TypeVar, cast
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from emviz.arrays import Array
+from emviz.engine.moment import Moment
+from emviz.models.base import Model
+from emviz.models.parameters import Theta, freeze
+from emviz.ui.sketch import Limits, Sketch
+
+M = TypeVar("M", bound=Model)
+P = TypeVar("P", bound="Picture[Any]")
+T = TypeVar("T")
+Arguments = ParamSpec("Arguments")
+
+# For each choice that the user has made, the option's position and its text.
+Picks = Mapping[str, tuple[int, str]]
+
+
+class Choice(NamedTuple):
+    """A drop-down in the view's title bar. An unlisted one is set only by a Pick."""
+
+    key: str
+    options: Sequence[str]
+    default: int = 0
+    listed: bool = True
+
+
+class Picture(ABC, Generic[M]):
+    margins = (58, 10, 14, 42)  # left, top, right and bottom, in pixels, around `Sketch.rect`
+    zoomable = False  # by the wheel and by dragging the background
+    hint = ""  # what to try with the pointer
+
+    def __init__(self, moment: Moment, picks: Picks, truth: Theta | None = None) -> None:
+        self.moment, self.frame, self.theta = moment, moment.frame, moment.frame.theta
+        self.model = cast(M, moment.model)
+        self.truth = truth  # parameters to overlay for comparison
+        self.offered = self.choices()
+        self.picks = {choice.key: _resolve(choice, picks) for choice in self.offered}
+        self.prepare()
+
+    def choices(self) -> list[Choice]:
+        return []
+
+    def prepare(self) -> None:
+        """On the worker: do everything that grows with the data, and keep only what is drawn."""
+
+    def refine(self) -> Iterator[None]:
+        """On the worker, once shown: improve the picture, and yield to have it redrawn."""
+        yield from ()
+
+    def limits(self) -> Limits | None:
+        """The data coordinates of the sketch, eased from step to step. None gives pixels."""
+        return None
+
+    @abstractmethod
+    def draw(self, sketch: Sketch, motion: "Motion[Any]") -> None: ...
+
+    def shares(self) -> Array:
+        """q for each row, of shape (K, n). All zeros, which draws as neutral, at the start."""
+        q = self.frame.q or self.frame.upcoming
+        assert q is not None
+        return np.asarray(self.model.posterior(q) * (self.frame.q is not None))
+
+    def changed(self, **values: Any) -> Theta:
+        """The θ on show, with some parameters replaced."""
+        return freeze({**self.theta, **values})
+
+    def with_entry(self, name: str, index: Any, value: Any) -> Theta:
+        """The θ on show, with `theta[name][index] = value`."""
+        array = self.theta[name].copy()
+        array[index] = value
+        return self.changed(**{name: array})
+
+
+@dataclass(frozen=True)
+class Motion(Generic[P]):
+    """The transition from one picture to the next, of the same model and picks.
+
+    Shapes and colours may be blended. Numbers must come from `after` alone.
+    """
+
+    before: P
+    after: P
+    t: float  # from 0 to 1, eased
+
+    def blend(self, read: Callable[[P], Any]) -> Any:
+        """Part of the way between an array, or a number, of each picture."""
+        end = read(self.after)
+        if self.t == 1 or np.shape(start := read(self.before)) != np.shape(end):
+            return end
+        return start + self.t * (end - start)
+
+    @property
+    def theta(self) -> Theta:
+        start, end = self.before.theta, self.after.theta
+        return {name: start[name] + self.t * (end[name] - start[name]) for name in end}
+
+
+def per_model(
+    compute: Callable[Concatenate[M, Arguments], T],
+) -> Callable[Concatenate[M, Arguments], T]:
+    """Cache what depends only on a model's data, for as long as the model lives."""
+    results: WeakKeyDictionary[M, dict[Any, T]] = WeakKeyDictionary()
+
+    @wraps(compute)
+    def cached(model: M, /, *arguments: Arguments.args, **keywords: Arguments.kwargs) -> T:
+        known, key = results.setdefault(model, {}), (arguments, *keywords.items())
+        if key not in known:
+            if len(known) >= 4:
+                known.clear()
+            known[key] = compute(model, *arguments, **keywords)
+        return known[key]
+
+    return cached
+
+
+def _resolve(choice: Choice, picks: Picks) -> int:
+    position, text = picks.get(choice.key, (choice.default, ""))
+    still_there = position < len(choice.options) and choice.options[position] == text
+    return position if still_there else choice.default

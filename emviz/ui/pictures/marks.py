@@ -1,0 +1,164 @@
+"""Marks that several pictures share: clouds of rows, ellipses, and bars split by q."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from emviz.arrays import Array, Indices
+from emviz.ui.gestures import Focus, Hover, Intention
+from emviz.ui.numbers import brief
+from emviz.ui.sketch import Colour, Limits, Sketch
+from emviz.ui.theme import fade
+
+MOST_DOTS = 12_000
+RASTER = (280, 180)  # cells across and up, for more rows than that
+COVERAGE = float(np.sqrt(-2 * np.log(0.05)))  # Mahalanobis radius that holds 95% in the plane
+_CIRCLE = np.array([f(np.linspace(0, 2 * np.pi, 73)) for f in (np.cos, np.sin)])
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """Rows in the plane: each as a dot or, if there are many, binned into an image."""
+
+    x: Array
+    y: Array
+    limits: Limits
+    cells: Indices | None = None
+    density: Array | None = None
+
+    @classmethod
+    def of(cls, x: Array, y: Array) -> "Cloud":
+        limits = Limits.around([x.min(), x.max()], [y.min(), y.max()], margin=0.1)
+        if len(x) <= MOST_DOTS:
+            return cls(x, y, limits)
+        across = ((x - limits.left) / (limits.right - limits.left) * RASTER[0]).astype(int)
+        down = ((limits.top - y) / (limits.top - limits.bottom) * RASTER[1]).astype(int)
+        cells = down * RASTER[0] + across
+        return cls(x, y, limits, cells, np.bincount(cells, minlength=RASTER[0] * RASTER[1]))
+
+    def gather(self, shares: Array) -> Array:
+        """On the worker: each row's shares, or their mean in each cell."""
+        if self.cells is None or self.density is None:
+            return shares
+        sums = [np.bincount(self.cells, share, len(self.density)) for share in shares]
+        return np.asarray(np.array(sums) / np.maximum(self.density, 1))
+
+    def draw(self, sketch: Sketch, gathered: Array) -> None:
+        if (chosen := sketch.focus.component) is not None:
+            gathered = gathered * (np.arange(len(gathered)) == chosen)[:, None]
+        colours = sketch.theme.blend(gathered)
+        if self.density is not None:
+            alpha = (self.density > 0) * (90 + 165 * np.sqrt(self.density / self.density.max()))
+            pixels = np.column_stack([colours, alpha]).reshape(RASTER[1], RASTER[0], 4)
+            sketch.image(pixels, self.limits)
+            return
+        radius = float(np.clip(14 / len(self.x) ** 0.25, 1.6, 4.5))
+        sketch.dots(self.x, self.y, colours, radius)
+        if (row := sketch.focus.row) is not None and row < len(self.x):
+            ring(sketch, self.x[row], self.y[row], radius + 3)
+
+    def nearest(self, sketch: Sketch, x: float, y: float, reach: float = 9) -> Indices:
+        """The dots within `reach` pixels of a position, nearest first."""
+        if self.cells is not None:
+            return np.empty(0, dtype=int)
+        distances = np.hypot(sketch.x(self.x) - sketch.x(x), sketch.y(self.y) - sketch.y(y))
+        near = np.flatnonzero(distances < reach)
+        return near[np.argsort(distances[near])]
+
+    def hover(self, sketch: Sketch, gathered: Array, x: float, y: float) -> Hover | None:
+        for row in self.nearest(sketch, x, y)[:1].tolist():
+            place = f"({brief(self.x[row])}, {brief(self.y[row])})"
+            return Hover(Focus(row=row), f"{place}{describe_shares(gathered[:, row])}")
+        return None
+
+
+def describe_shares(shares: Array) -> str:
+    """A row's largest responsibilities, as lines to end a tip with."""
+    largest = sorted(np.argsort(-shares)[:4]) if shares.any() else []
+    return "".join(f"\nq(z = {k + 1}) = {shares[k]:.3f}" for k in largest)
+
+
+def ring(sketch: Sketch, x: float, y: float, radius: float) -> None:
+    around = _CIRCLE[:, ::3] * radius
+    sketch.pixels.line(sketch.x(x) + around[0], sketch.y(y) + around[1], sketch.theme.ink, 1.6)
+
+
+def ellipse(mean: Array, covariance: Array, radius: float = COVERAGE) -> Array:
+    """The outline, of shape (2, n), at a Mahalanobis radius."""
+    return np.asarray(mean[:, None] + radius * _root(covariance) @ _CIRCLE)
+
+
+def draw_ellipse(sketch: Sketch, mean: Array, covariance: Array, colour: Colour) -> None:
+    x, y = ellipse(mean, covariance)
+    sketch.fill(x, y, fade(colour, 0.06))
+    sketch.line(x, y, colour, 2.2)
+
+
+def ellipse_handles(
+    sketch: Sketch,
+    mean: Array,
+    covariance: Array,
+    colour: Colour,
+    reshape: Callable[[Array], Intention],
+    *,
+    component: int | None = None,
+    turns: bool = True,
+) -> None:
+    """Handles on the ends of an ellipse's axes as they appear on screen.
+
+    `reshape` gets the linear map, in data coordinates, that the drag applies to the ellipse.
+    """
+    left, right, bottom, top = sketch.limits
+    scale = np.array([sketch.rect.width() / (right - left), sketch.rect.height() / (top - bottom)])
+    on_screen = covariance * np.outer(scale, scale)
+    variances, axes = np.linalg.eigh(on_screen) if turns else (on_screen.diagonal(), np.eye(2))
+    for variance, axis in zip(variances, axes.T, strict=True):
+        length = COVERAGE * np.sqrt(max(variance, 0))
+        if length < 12:
+            continue
+        for arm in (axis, -axis):
+
+            def drag(x: float, y: float, arm: Array = arm, length: float = length) -> Intention:
+                target = ((x, y) - mean) * scale
+                reach = np.hypot(*target) if turns else abs(target @ arm)
+                angle = turns * (np.arctan2(*target[::-1]) - np.arctan2(*arm[::-1]))
+                turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+                stretch = np.eye(2) + (max(reach, 3) / length - 1) * np.outer(arm, arm)
+                return reshape(turn @ stretch * scale / scale[:, None])
+
+            x, y = mean + length * arm / scale
+            tip = "Drag to stretch and turn" if turns else "Drag to stretch"
+            sketch.handle(x, y, colour, drag, radius=3, component=component, tip=tip)
+
+
+def split_bar(
+    sketch: Sketch, x0: float, y0: float, x1: float, y1: float, shares: Array, alpha: float = 1
+) -> None:
+    """A bar cut by `shares` along y. What they leave of 1 is neutral."""
+    edges = y0 + (y1 - y0) * np.r_[0, np.cumsum(shares)]
+    for k in np.flatnonzero(shares > 1e-4).tolist():
+        sketch.bar(x0, edges[k], x1, edges[k + 1], sketch.colour(k, alpha))
+    if shares.sum() < 0.9999:
+        sketch.bar(x0, edges[-1], x1, y1, fade(sketch.theme.neutral, alpha))
+
+
+def split_row(
+    sketch: Sketch, x0: float, y0: float, x1: float, y1: float, shares: Array, size: float = 12
+) -> None:
+    """A bar cut by `shares` along x. With a text size, the wide parts show their share."""
+    edges = x0 + (x1 - x0) * np.r_[0, np.cumsum(shares)]
+    for k in np.flatnonzero(shares > 1e-4).tolist():
+        sketch.bar(edges[k], y0, edges[k + 1], y1, sketch.colour(k))
+        if size and abs(sketch.x(edges[k + 1]) - sketch.x(edges[k])) > 2.6 * size:
+            middle, paper = (edges[k] + edges[k + 1]) / 2, sketch.theme.paper
+            sketch.text(middle, (y0 + y1) / 2, f"{shares[k]:.2f}", paper, size=size, bold=True)
+    if shares.sum() < 0.9999:
+        sketch.bar(edges[-1], y0, x1, y1, fade(sketch.theme.neutral, 0.35))
+
+
+def _root(covariance: Array) -> Array:
+    """A Cholesky factor that survives a collapsed 2 × 2 matrix."""
+    a = np.sqrt(covariance[0, 0])
+    b = covariance[0, 1] / a
+    return np.array([[a, 0], [b, np.sqrt(max(covariance[1, 1] - b * b, 0))]])

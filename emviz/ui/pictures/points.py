@@ -1,0 +1,130 @@
+"""A Gaussian mixture in the plane of two columns, or of two principal axes."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import cast
+
+import numpy as np
+
+from emviz.arrays import Array
+from emviz.engine.moment import Moment
+from emviz.models.families.gaussian import Gaussian
+from emviz.models.mixtures.gaussian import GaussianMixture
+from emviz.models.parameters import Theta
+from emviz.ui.pictures.base import Choice, Motion, Picks, Picture, per_model
+from emviz.ui.pictures.histogram import Histogram
+from emviz.ui.pictures.marks import Cloud, draw_ellipse, ellipse, ellipse_handles
+from emviz.ui.sketch import Limits, Sketch
+from emviz.ui.theme import fade
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    """A row y appears at `project` (y − origin). `lift` takes a move on screen back to the data."""
+
+    origin: Array
+    project: Array
+    lift: Array
+    labels: list[str]
+    cloud: Cloud
+
+    def place(self, theta: Theta) -> tuple[Array, Array]:
+        means = (theta["means"] - self.origin) @ self.project.T
+        return means, self.project @ theta["covariances"] @ self.project.T
+
+
+@per_model
+def _plane(model: GaussianMixture, pair: tuple[int, int] | None) -> Plane:
+    family = cast(Gaussian, model.family)
+    x, d = family.x, len(family.x)
+    if pair is not None:
+        pick, labels = np.eye(d)[list(pair)], [model.data.names[i] for i in pair]
+        return Plane(np.zeros(d), pick, pick.T, labels, Cloud.of(x[pair[0]], x[pair[1]]))
+    variances, axes = np.linalg.eigh(np.corrcoef(x))
+    axes, origin = axes[:, :-3:-1], x.mean(axis=1)
+    labels = [f"principal axis {i} ({variances[-i] / d:.0%} of the variance)" for i in (1, 2)]
+    project = axes.T / family.sds
+    cloud = Cloud.of(*(project @ x - (project @ origin)[:, None]))
+    return Plane(origin, project, axes * family.sds[:, None], labels, cloud)
+
+
+class Points(Picture[GaussianMixture]):
+    margins = (60, 10, 14, 42)
+    zoomable = True
+    hint = "Drag a mean, or a handle on an ellipse. The ellipses hold 95% of each component."
+
+    def choices(self) -> list[Choice]:
+        names = self.model.data.names
+        if len(names) == 2:
+            return []
+        return [Choice("x", ["principal axes", *names]), Choice("y", names, default=1)]
+
+    def prepare(self) -> None:
+        x, y = self.picks.get("x", 1) - 1, self.picks.get("y", 1)
+        if x < 0:
+            self.offered = self.offered[:1]
+        elif x == y:
+            y = self.picks["y"] = (x + 1) % len(self.model.data.names)
+        self.plane = _plane(self.model, None if x < 0 else (x, y))
+        self.gathered = self.plane.cloud.gather(self.shares())
+        means = np.array([frame.theta["means"] for frame in self.moment.path])
+        self.trails = (means - self.plane.origin) @ self.plane.project.T
+        self.covariances = cast(Gaussian, self.model.family).covariances
+
+    def limits(self) -> Limits:
+        """The data, widened to take in the means and the near parts of the ellipses."""
+        data = np.reshape(self.plane.cloud.limits, (2, 2))
+        means, covariances = self.plane.place(self.theta)
+        outlines = np.hstack([*map(ellipse, means, covariances)])
+        slack = 0.22 * (data[:, 1:] - data[:, :1])
+        outlines = outlines.clip(data[:, :1] - slack, data[:, 1:] + slack)
+        x, y = np.hstack([data, means.T, outlines])
+        return Limits.around(x, y, margin=0.015)
+
+    def draw(self, sketch: Sketch, motion: Motion["Points"]) -> None:
+        plane, cloud = self.plane, self.plane.cloud
+        means, covariances = plane.place(motion.theta)
+        sketch.axes(*plane.labels)
+        sketch.region(sketch.rect, hover=partial(cloud.hover, sketch, self.gathered))
+        with sketch.clipped():
+            cloud.draw(sketch, motion.blend(lambda picture: picture.gathered))
+            if self.frame.phase == "M":
+                for k, shape in enumerate(map(ellipse, *plane.place(self.moment.before.theta))):
+                    sketch.line(*shape, sketch.colour(k, 0.5), 1.2, dashed=True)
+            if self.truth:
+                for mean, covariance in zip(*plane.place(self.truth), strict=True):
+                    sketch.line(*ellipse(mean, covariance), fade(sketch.theme.ink, 0.8), 1.4, True)
+                    sketch.text(*mean, "×", sketch.theme.ink, size=20)
+            for k, mean in enumerate(means):
+                draw_ellipse(sketch, mean, covariances[k], sketch.colour(k))
+                trail = np.vstack([self.trails[:-1, k], mean])
+                sketch.line(*trail.T, fade(sketch.theme.paper, 0.7), 3.6)
+                sketch.line(*trail.T, sketch.colour(k), 1.5)
+                if self.frame.iteration:
+                    sketch.dot(*trail[0], sketch.colour(k), 3)
+        turns = self.covariances.structure in ("full", "tied")
+        for k, mean in enumerate(means):
+            reshape = partial(self._reshaped, k)
+            colour = sketch.colour(k)
+            ellipse_handles(sketch, mean, covariances[k], colour, reshape, component=k, turns=turns)
+        for k, (x, y) in enumerate(means):
+            tip = f"Drag the mean of component {k + 1}"
+            move = partial(self._moved, k)
+            sketch.handle(x, y, sketch.colour(k), move, radius=7, component=k, tip=tip)
+
+    def _moved(self, k: int, x: float, y: float) -> Theta:
+        step = self.plane.lift @ ((x, y) - self.plane.place(self.theta)[0][k])
+        return self.with_entry("means", k, self.theta["means"][k] + step)
+
+    def _reshaped(self, k: int, change: Array) -> Theta:
+        plane, stack, structure = self.plane, self.theta["covariances"], self.covariances.structure
+        linear = np.eye(len(plane.lift)) + plane.lift @ (change - np.eye(2)) @ plane.project
+        matrix = linear @ stack[k] @ linear.T
+        if structure == "spherical":
+            matrix = stack[k] * np.linalg.det(change) ** 2
+        matrix = np.diag(matrix.diagonal()) if structure == "diag" else (matrix + matrix.T) / 2
+        return self.changed(covariances=self.covariances.with_matrix(stack, k, matrix))
+
+
+def picture(moment: Moment, picks: Picks, truth: Theta | None) -> Picture[GaussianMixture]:
+    return (Histogram if len(moment.model.data.names) == 1 else Points)(moment, picks, truth)

@@ -1,0 +1,221 @@
+"""Joins the workspace to the worker: intentions go in, and scenes come out."""
+
+import logging
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from emviz.errors import InputError
+from emviz.models.base import Rule
+from emviz.ui import formulas
+from emviz.ui.gestures import Intention, Seek, StartAt
+from emviz.ui.scene import Extent, Painter, Scene, compose, look_ahead, refine
+from emviz.ui.worker import Job, Worker
+from emviz.workspace.setup import Setup
+from emviz.workspace.workspace import Workspace
+
+END = sys.maxsize // 2
+TRANSITION_MS = 420
+
+log = logging.getLogger("emviz")
+
+
+class Session(QObject):
+    """One scene is in the making at a time, and the latest wish goes next."""
+
+    changed = Signal()  # the workspace, the known extent of its run, or playback
+    shown = Signal(object, int)  # a Scene, and how many milliseconds to take getting there
+    refined = Signal(object)  # a Picture; None when formulas become available
+    unfit = Signal(str)  # why the set-up cannot run
+    refused = Signal(str)  # why a change was not made
+
+    def __init__(
+        self, setup: Setup, painters: Callable[[], Mapping[object, Painter]], parent: QObject
+    ) -> None:
+        super().__init__(parent)
+        self.workspace = Workspace(setup)
+        self.worker = Worker(self)
+        self.scene: Scene | None = None
+        self.extent = Extent(0, False)
+        self._painters = painters
+        self._making: Setup | None = None
+        self._is_stale = self._is_smooth = False
+        self._clock = QTimer(self, interval=500, timerType=Qt.TimerType.PreciseTimer)
+        self._clock.timeout.connect(self._on_tick)
+
+    @property
+    def is_playing(self) -> bool:
+        return self._clock.isActive() or self.workspace.position == END
+
+    @property
+    def is_current(self) -> bool:
+        """Whether the scene on show is of the set-up in force, so that edits to it make sense."""
+        return self.scene is not None and self.scene.run.setup is self.workspace.setup
+
+    @property
+    def is_making_scene(self) -> bool:
+        return self._making is not None
+
+    @property
+    def at_end(self) -> bool:
+        return self.extent.is_final and self.workspace.position >= self.extent.last
+
+    # Transport
+
+    def seek(self, index: int, *, smooth: bool = True) -> None:
+        self._clock.stop()
+        self._go(index, smooth)
+
+    def step(self, by: int) -> None:
+        self._halt()
+        self._go(self.workspace.position + by, smooth=True)
+
+    def toggle_play(self) -> None:
+        if self.is_playing:
+            self._halt()
+            self.changed.emit()
+        elif self.is_current:
+            self._clock.start()
+            self._go(0 if self.at_end else self.workspace.position + 1, smooth=True)
+
+    def set_speed(self, half_steps_per_second: float) -> None:
+        self._clock.setInterval(round(1000 / half_steps_per_second))
+
+    # Changes
+
+    @contextmanager
+    def editing(self, *, smooth: bool = True) -> Iterator[Workspace]:
+        """Change the workspace in this block, and the window follows."""
+        self._halt()
+        yield self.workspace
+        self.extent = Extent(self.workspace.position, False)
+        self.refresh(smooth=smooth)
+
+    def undo(self) -> None:
+        with self.editing() as workspace:
+            workspace.undo()
+
+    def redo(self) -> None:
+        with self.editing() as workspace:
+            workspace.redo()
+
+    def carry_out(self, intention: Intention, gesture: object = None) -> None:
+        if not (self.scene and self.is_current):
+            return
+        if isinstance(intention, Seek):
+            self.seek(min(intention.half_step, self.extent.last))
+        elif isinstance(intention, Rule):
+            with self.editing(smooth=gesture is None) as workspace:
+                workspace.set_q(intention, gesture)
+        elif isinstance(intention, StartAt) and self.scene.moment.model.is_valid(intention.theta):
+            with self.editing() as workspace:
+                workspace.start_at(intention.theta)
+        elif isinstance(intention, Mapping) and self.scene.moment.model.is_valid(intention):
+            with self.editing(smooth=gesture is None) as workspace:
+                workspace.set_theta(intention, gesture)
+
+    def load(self, make: Callable[[], Setup], gesture: object = None) -> None:
+        """Open a set-up that takes time to make. The open work stays if that fails."""
+
+        def open_it(setup: Setup) -> None:
+            with self.editing() as workspace:
+                workspace.open(setup, gesture)
+
+        self.submit("load", (each() for each in [make]), open_it, priority=1)
+
+    def submit(
+        self, channel: str, steps: Iterator[Any], deliver: Callable[[Any], None], priority: int
+    ) -> None:
+        job = Job(steps, priority, deliver, lambda error: self.refused.emit(explain(error)))
+        self.worker.submit(channel, job)
+
+    def refresh(self, *, smooth: bool = False) -> None:
+        """Show the workspace as it now is."""
+        workspace, self._is_smooth = self.workspace, smooth
+        self._is_stale = self._making is workspace.setup
+        if not self._is_stale:
+            self._making = workspace.setup
+            for channel in ("refine", "look ahead"):
+                self.worker.cancel(channel)
+            steps = compose(workspace.run, workspace.position, self._painters())
+            self.worker.submit("scene", Job(steps, 0, self._on_scene, self._on_failure))
+        self.changed.emit()
+
+    def close(self) -> None:
+        self._clock.stop()
+        self.worker.shut_down()
+
+    def _go(self, index: int, smooth: bool) -> None:
+        index = max(0, min(index, self.extent.last) if self.extent.is_final else index)
+        if index != self.workspace.position:
+            self.workspace.position = index
+            self.refresh(smooth=smooth)
+        else:
+            self.changed.emit()
+
+    def _halt(self) -> None:
+        self._clock.stop()
+        if self.workspace.position == END:
+            self.workspace.position = (
+                self.scene.moment.frame.index if self.scene and self.is_current else 0
+            )
+            self._is_stale = True
+
+    def _on_tick(self) -> None:
+        if self._making is None:
+            self._go(self.workspace.position + 1, smooth=True)
+
+    def _on_scene(self, scene: Scene) -> None:
+        workspace, index = self.workspace, scene.moment.frame.index
+        self.scene, self._making = scene, None
+        if scene.run is workspace.run:
+            self.extent = scene.extent
+            if scene.extent.is_final:
+                workspace.position = min(workspace.position, scene.extent.last)
+        if self.at_end:
+            self._clock.stop()
+        pace = 0.9 * self._clock.interval() if self._clock.isActive() else TRANSITION_MS
+        is_passing = self._is_stale or index != workspace.position
+        self.shown.emit(scene, round(min(pace, TRANSITION_MS)) if self._is_smooth else 0)
+        if is_passing:
+            self.refresh(smooth=self._is_smooth)
+            return
+        if not formulas.loaded.is_set():
+            loading = (formulas.typeset(latex) for latex in ["L"])
+            self.submit("formulas", loading, lambda _: self.refined.emit(None), priority=2)
+        self.submit("refine", refine(scene.pictures.values()), self.refined.emit, priority=3)
+        if not scene.extent.is_final and not self.is_playing:
+            self.submit("look ahead", look_ahead(scene.moment.history), self._on_extent, priority=2)
+        self.changed.emit()
+
+    def _on_extent(self, extent: Extent) -> None:
+        self.extent = extent
+        self.changed.emit()
+
+    def _on_failure(self, error: Exception) -> None:
+        self._making = None
+        self._halt()
+        if self._is_stale:
+            self.refresh()
+        elif self.scene and self.is_current:
+            if self.workspace.run is self.scene.run:
+                self.workspace.position = self.scene.moment.frame.index
+                self.changed.emit()
+            else:
+                with self.editing() as workspace:
+                    workspace.retract()
+            self.refused.emit(explain(error))
+        else:
+            self.scene, self.extent = None, Extent(0, True)
+            self.unfit.emit(explain(error))
+            self.changed.emit()
+
+
+def explain(error: BaseException) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    log.error("Unexpected error", exc_info=error)
+    return f"Something went wrong inside emviz ({type(error).__name__}: {error}). Nothing was lost."

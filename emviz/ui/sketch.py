@@ -1,0 +1,347 @@
+"""Drawing in data coordinates. Views redraw from scratch each frame, so they hold no plot items."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pyqtgraph.functions import arrayToQPolygonF
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen
+
+from emviz.arrays import Array
+from emviz.ui import formulas, numbers
+from emviz.ui.gestures import Focus, Hover, Intention, Target
+from emviz.ui.sprites import draw_discs
+from emviz.ui.theme import Theme, fade, font
+
+Colour: TypeAlias = str | QColor
+Anchor: TypeAlias = tuple[float, float]  # the point of a label's box that is placed, each 0 to 1
+Ticks: TypeAlias = Sequence[tuple[float, str]]
+
+CENTRE, LEFT, RIGHT, ABOVE, BELOW = (0.5, 0.5), (0, 0.5), (1, 0.5), (0.5, 1), (0.5, 0)
+FAR = 3e4  # pixels; Qt's rasteriser misdraws coordinates much beyond this
+
+
+class Limits(NamedTuple):
+    left: float
+    right: float
+    bottom: float
+    top: float
+
+    @classmethod
+    def around(cls, x: ArrayLike, y: ArrayLike, margin: float = 0.06) -> "Limits":
+        return cls(*padded(x, margin, margin), *padded(y, margin, margin))
+
+
+def padded(values: ArrayLike, below: float, above: float) -> tuple[float, float]:
+    """The range of the finite values, widened by shares of itself, and never empty."""
+    finite = np.asarray(values, dtype=float)
+    finite = finite[np.isfinite(finite)]
+    low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)
+    if high - low <= 1e-13 * abs(high):
+        low, high = low - 0.5, high + 0.5
+    return low - below * (high - low), high + above * (high - low)
+
+
+@dataclass(frozen=True)
+class Sketch:
+    """A rectangle of pixels with data coordinates. Sizes, widths and offsets are in pixels."""
+
+    painter: QPainter
+    theme: Theme
+    rect: QRectF
+    limits: Limits
+    focus: Focus = field(default_factory=Focus)
+    targets: list[Target] = field(default_factory=list)
+
+    # Coordinates
+
+    def panel(self, rect: QRectF, limits: Limits | None = None) -> "Sketch":
+        """A sketch on other pixels. Without limits its coordinates are those pixels, y down."""
+        pixels = Limits(rect.left(), rect.right(), rect.bottom(), rect.top())
+        return replace(self, rect=rect, limits=limits or pixels)
+
+    @property
+    def pixels(self) -> "Sketch":
+        return self.panel(self.rect)
+
+    def x(self, x: ArrayLike) -> Any:
+        share = (np.asarray(x) - self.limits.left) / (self.limits.right - self.limits.left)
+        return self.rect.left() + share * self.rect.width()
+
+    def y(self, y: ArrayLike) -> Any:
+        share = (np.asarray(y) - self.limits.bottom) / (self.limits.top - self.limits.bottom)
+        return self.rect.bottom() - share * self.rect.height()
+
+    def point(self, x: float, y: float) -> QPointF:
+        return QPointF(min(max(self.x(x), -FAR), FAR), min(max(self.y(y), -FAR), FAR))
+
+    def box(self, x0: float, y0: float, x1: float, y1: float) -> QRectF:
+        return QRectF(self.point(x0, y0), self.point(x1, y1)).normalized()
+
+    def to_data(self, pixel: QPointF) -> tuple[float, float]:
+        left, right, bottom, top = self.limits
+        return (
+            left + (pixel.x() - self.rect.left()) / self.rect.width() * (right - left),
+            bottom + (self.rect.bottom() - pixel.y()) / self.rect.height() * (top - bottom),
+        )
+
+    @contextmanager
+    def clipped(self) -> Iterator[None]:
+        self.painter.save()
+        self.painter.setClipRect(self.rect, Qt.ClipOperation.IntersectClip)
+        try:
+            yield
+        finally:
+            self.painter.restore()
+
+    def colour(self, component: int, alpha: float = 1.0) -> QColor:
+        """A component's colour, dimmed while the pointer is on another."""
+        dimmed = self.focus.component not in (None, component)
+        return fade(self.theme.component(component), alpha * (0.3 if dimmed else 1))
+
+    # Marks
+
+    def line(
+        self, x: ArrayLike, y: ArrayLike, colour: Colour, width: float = 2, dashed: bool = False
+    ) -> None:
+        """A polyline, broken where a value is NaN."""
+        pen = QPen(QColor(colour), width, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)
+        px, py = self._place(x, y)
+        if dashed:
+            pen.setDashPattern([1.5, 2.5])
+        self.painter.setPen(pen)
+        known = ~np.isnan(px + py)
+        edges = np.flatnonzero(np.diff(known, prepend=False, append=False))
+        for begin, end in edges.reshape(-1, 2).tolist():
+            # Stroking takes time quadratic in a path's jags, so long ones go in pieces.
+            for first in range(begin, end - 1, 100):
+                piece = slice(first, min(first + 101, end))
+                self.painter.drawPolyline(arrayToQPolygonF(px[piece], py[piece]))
+
+    def fill(self, x: ArrayLike, y: ArrayLike, colour: Colour) -> None:
+        self.painter.setPen(Qt.PenStyle.NoPen)
+        self.painter.setBrush(QColor(colour))
+        if np.size(x):
+            self.painter.drawPolygon(arrayToQPolygonF(*self._place(x, y)))
+
+    def band(self, x: ArrayLike, lower: ArrayLike, upper: ArrayLike, colour: Colour) -> None:
+        xs, low, high = np.broadcast_arrays(x, lower, upper)
+        known = ~(np.isnan(low) | np.isnan(high))
+        xs, low, high = xs[known], low[known], high[known]
+        self.fill(np.r_[xs, xs[::-1]], np.r_[low, high[::-1]], colour)
+
+    def bar(
+        self, x0: float, y0: float, x1: float, y1: float, colour: Colour, radius: float = 0
+    ) -> None:
+        self.painter.setPen(Qt.PenStyle.NoPen)
+        self.painter.setBrush(QColor(colour))
+        self.painter.drawRoundedRect(self.box(x0, y0, x1, y1), radius, radius)
+
+    def dot(
+        self, x: float, y: float, colour: Colour, radius: float = 4.5, hollow: bool = False
+    ) -> None:
+        paper, ink = QColor(self.theme.paper), QColor(colour)
+        self.painter.setPen(QPen(ink, 0.45 * radius) if hollow else QPen(paper, 1))
+        self.painter.setBrush(paper if hollow else ink)
+        self.painter.drawEllipse(self.point(x, y), radius, radius)
+
+    def dots(self, x: ArrayLike, y: ArrayLike, colours: Array, radius: float = 3) -> None:
+        """Up to some 20,000 discs, coloured by RGB rows such as those of `Theme.blend`."""
+        draw_discs(self.painter, *self._place(x, y), colours, radius)
+
+    def image(self, rgba: Array, over: Limits, smooth: bool = False) -> None:
+        """Pixels of shape (height, width, 3 or 4), the first row at `over.top`."""
+        pixels = np.ascontiguousarray(rgba, dtype=np.uint8)
+        height, width, channels = pixels.shape
+        layout = QImage.Format.Format_RGBA8888 if channels == 4 else QImage.Format.Format_RGB888
+        self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
+        self.painter.drawImage(
+            self.box(over.left, over.top, over.right, over.bottom),
+            QImage(pixels.data, width, height, width * channels, layout),
+        )
+
+    # Words
+
+    def width_of(self, text: str, size: float = 12, bold: bool = False) -> float:
+        return QFontMetricsF(font(size, bold)).horizontalAdvance(text)
+
+    def text(
+        self,
+        x: float,
+        y: float,
+        text: str,
+        colour: Colour | None = None,
+        *,
+        size: float = 12,
+        anchor: Anchor = CENTRE,
+        offset: tuple[float, float] = (0, 0),
+        bold: bool = False,
+        room: float | None = None,
+        halo: bool = False,
+    ) -> QRectF:
+        """Plain text, elided beyond `room`. With `halo` it is legible over curves, and is kept
+        inside the sketch. Returns its pixels."""
+        metrics = QFontMetricsF(font(size, bold))
+        if room is not None:
+            text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
+        box = self._label_box(
+            x, y, metrics.horizontalAdvance(text), metrics.height(), anchor, offset
+        )
+        if halo:
+            box = self._backed(box)
+        self.painter.setFont(font(size, bold))
+        self.painter.setPen(QColor(colour or self.theme.muted))
+        self.painter.drawText(QPointF(box.left(), box.top() + metrics.ascent()), text)
+        return box
+
+    def paragraph(
+        self, rect: QRectF, text: str, colour: Colour | None = None, size: float = 13
+    ) -> QRectF:
+        """Text wrapped in a rectangle of pixels. Returns the pixels that it took."""
+        self.painter.setFont(font(size))
+        self.painter.setPen(QColor(colour or self.theme.muted))
+        wrap = Qt.TextFlag.TextWordWrap | Qt.TextFlag.TextDontClip
+        self.painter.drawText(rect, wrap, text)
+        return self.painter.boundingRect(rect, wrap, text)
+
+    def formula(
+        self,
+        x: float,
+        y: float,
+        latex: str,
+        colour: str | None = None,
+        *,
+        size: float = 17,
+        align: float = 0.5,
+        room: float = np.inf,
+        halo: bool = False,
+    ) -> QRectF:
+        """Typeset mathematics with its axis at y, shrunk to fit `room`. Returns its pixels."""
+        if not formulas.loaded.is_set():
+            return QRectF(self.point(x, y), self.point(x, y))
+        unit = formulas.typeset(latex).box
+        size = min(size, room / unit.width())
+        drop = (unit.top() + 0.27) * size
+        box = self._label_box(
+            x, y, unit.width() * size, unit.height() * size, (align, 0), (0, drop)
+        )
+        if halo:
+            box = self._backed(box)
+        formulas.renderer(latex, colour or self.theme.ink).render(self.painter, box)
+        return box
+
+    def axes(
+        self,
+        x_label: str = "",
+        y_label: str = "",
+        *,
+        x_ticks: Ticks | None = None,
+        y_ticks: Ticks | None = None,
+        whole_x: bool = False,
+        broken: bool = False,
+    ) -> None:
+        """Grid, ticks and titles around the rectangle. Give () for an axis without ticks.
+
+        `broken` marks a y axis that does not reach zero, where heights could mislead.
+        """
+        rect, pixels, (left, right, bottom, top) = self.rect, self.pixels, self.limits
+        if y_ticks is None:
+            values, labels, base = numbers.ticks(bottom, top, rect.height() / 34)
+            y_ticks = list(zip(values, labels, strict=True))
+            if base:
+                pixels.text(rect.left() - 50, rect.top() - 9, f"from {base}", size=11, anchor=LEFT)
+        if x_ticks is None:
+            values, labels, base = numbers.ticks(left, right, rect.width() / 58, whole_x)
+            x_ticks = list(zip(values, labels, strict=True))
+            x_label += f"  (from {base})" if base else ""
+        grid, line = QColor(self.theme.grid), QColor(self.theme.line)
+        widest = 0.0
+        for value, label in y_ticks:
+            y = round(self.y(value))
+            self.painter.fillRect(QRectF(rect.left(), y, rect.width(), 1), grid)
+            widest = max(widest, pixels.text(rect.left() - 7, y, label, anchor=RIGHT).width())
+        for value, label in x_ticks:
+            if rect.left() - 1 <= (x := round(self.x(value))) <= rect.right() + 1:
+                self.painter.fillRect(QRectF(x, rect.bottom(), 1, 5), line)
+                pixels.text(x, rect.bottom() + 6, label, anchor=BELOW)
+        self.painter.fillRect(QRectF(rect.left(), rect.bottom(), rect.width(), 1), line)
+        pixels.text(rect.center().x(), rect.bottom() + 30, x_label, room=rect.width())
+        if broken and not bottom <= 0 <= top:
+            self.painter.fillRect(QRectF(rect.left(), rect.top(), 1, rect.height()), line)
+            for y in (rect.bottom() - 7, rect.bottom() - 11):
+                pixels.line(rect.left() + np.array([-4, 5]), [y + 2, y - 2], self.theme.muted, 1.1)
+        if y_label:
+            self.painter.save()
+            self.painter.translate(max(9, rect.left() - widest - 19), rect.center().y())
+            self.painter.rotate(-90)
+            pixels.text(0, 0, y_label, room=rect.height())
+            self.painter.restore()
+
+    # The pointer
+
+    def handle(
+        self,
+        x: float,
+        y: float,
+        colour: Colour,
+        drag: Callable[[float, float], Intention],
+        *,
+        radius: float = 6,
+        component: int | None = None,
+        tip: str = "",
+    ) -> None:
+        """A ring to drag. `drag` gets data coordinates; a θ that is not valid is ignored."""
+        centre = self.point(x, y)
+        if self.rect.adjusted(-2, -2, 2, 2).contains(centre):
+            self.dot(x, y, colour, radius, hollow=True)
+            reach = QPointF(radius + 5, radius + 5)
+            self.targets.append(
+                Target(
+                    QRectF(centre - reach, centre + reach),
+                    lambda _: Hover(Focus(component), tip),
+                    drag=lambda pixel: drag(*self.to_data(pixel)),
+                    anchor=centre,
+                )
+            )
+
+    def region(
+        self,
+        rect: QRectF,
+        *,
+        hover: Callable[[float, float], Hover | None] | None = None,
+        drag: Callable[[float, float], Intention] | None = None,
+        click: Callable[[float, float], Intention] | None = None,
+    ) -> None:
+        """Pixels that answer to the pointer, in data coordinates. Later ones lie on top."""
+
+        def in_data(call: Callable[[float, float], Any] | None) -> Any:
+            return call and (lambda pixel: call(*self.to_data(pixel)))
+
+        self.targets.append(
+            Target(rect, in_data(hover) or (lambda _: None), in_data(drag), in_data(click))
+        )
+
+    def _place(self, x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
+        px, py = np.broadcast_arrays(self.x(x), self.y(y))
+        return px.clip(-FAR, FAR), py.clip(-FAR, FAR)
+
+    def _label_box(
+        self, x: float, y: float, width: float, height: float, anchor: Anchor, offset: Anchor
+    ) -> QRectF:
+        corner = self.point(x, y) + QPointF(*offset)
+        return QRectF(
+            corner.x() - anchor[0] * width, corner.y() - anchor[1] * height, width, height
+        )
+
+    def _backed(self, box: QRectF) -> QRectF:
+        rect = self.rect
+        box.moveLeft(max(rect.left() + 3, min(box.left(), rect.right() - box.width() - 3)))
+        box.moveTop(max(rect.top(), min(box.top(), rect.bottom() - box.height())))
+        self.painter.setPen(Qt.PenStyle.NoPen)
+        self.painter.setBrush(fade(self.theme.paper, 0.78))
+        self.painter.drawRoundedRect(box.adjusted(-3, 0, 3, 0), 4, 4)
+        return box

@@ -1,0 +1,214 @@
+"""The views, laid out in two rows. Each slot can show any view, or take the whole stage."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QMenu,
+    QSizePolicy,
+    QSplitter,
+    QStackedWidget,
+    QVBoxLayout,
+)
+
+from emviz.models.parameters import Theta
+from emviz.ui.canvas import Canvas
+from emviz.ui.gestures import Focus, Intention, Pick
+from emviz.ui.icons import icon
+from emviz.ui.panels.controls import button, label
+from emviz.ui.pictures.base import Picture
+from emviz.ui.scene import Painter, Scene
+from emviz.ui.theme import LIGHT, Theme
+from emviz.ui.views import VIEWS
+from emviz.workspace.views import VIEW_TITLES
+
+DEFAULT_LAYOUT: dict[str, Any] = {
+    "views": ["data", "bound", "progress", "bars", "step"],
+    "sizes": [[5600, 4400], [5200, 4800], [3700, 2500, 3800]],  # the rows, then each row's slots
+}
+DESIGN_SIZE = (1090, 640)  # of the stage, above which everything is drawn larger
+
+
+class Slot(QFrame):
+    """One view, under a title bar with its choices."""
+
+    changed = Signal()  # and needs a new picture
+    intended = Signal(object, object)
+
+    def __init__(self) -> None:
+        super().__init__(objectName="view")
+        self.view = ""
+        self.picks: dict[str, tuple[int, str]] = {}
+        self.canvas = Canvas()
+        self.canvas.intended.connect(self._on_intended)
+        self.title = button("", "Choose the view shown here", name="title")
+        self.title.setMenu(menu := QMenu(self))
+        for name, title in VIEW_TITLES.items():
+            menu.addAction(title, partial(self.set_view, name))
+        self.enlarge = button("", "Enlarge this view, or bring the others back")
+        self.enlarge.setCheckable(True)
+        self.boxes = [QComboBox() for _ in range(3)]
+        header = QHBoxLayout()
+        header.setContentsMargins(9, 5, 6, 0)
+        header.setSpacing(0)
+        header.addWidget(self.title)
+        header.addStretch()
+        for position, box in enumerate(self.boxes):
+            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+            box.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+            box.setMinimumWidth(50)
+            box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            box.setMaxVisibleItems(24)
+            box.activated.connect(partial(self._on_chosen, position))
+            header.addWidget(box)
+            box.hide()
+        header.addWidget(self.enlarge)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addLayout(header)
+        column.addWidget(self.canvas)
+
+    def set_view(self, name: str) -> None:
+        if name != self.view:
+            self.view, self.picks = name, {}
+            self.title.setText(VIEW_TITLES[name])
+            self.canvas.setAccessibleName(VIEW_TITLES[name])
+            self.canvas.show_picture(None)
+            self.changed.emit()
+
+    def painter(self, truth: Theta | None) -> Painter:
+        view, picks = VIEWS[self.view], dict(self.picks)
+        return lambda moment: view(moment, picks, truth)
+
+    def show_picture(self, picture: Picture[Any] | None, milliseconds: int) -> None:
+        self.canvas.show_picture(picture, milliseconds)
+        listed = [choice for choice in picture.offered if choice.listed] if picture else []
+        for box in self.boxes[len(listed) :]:
+            box.hide()
+        for box, choice in zip(self.boxes, listed, strict=False):
+            assert picture is not None
+            if box.property("options") != (options := list(choice.options)):
+                box.setProperty("options", options)
+                box.setAccessibleName(choice.key)
+                box.clear()
+                box.addItems(options)
+            box.setCurrentIndex(picture.picks[choice.key])
+            box.show()
+
+    def _on_chosen(self, position: int, option: int) -> None:
+        self._on_intended(Pick(self.boxes[position].accessibleName(), option), None)
+
+    def _on_intended(self, intention: Intention, gesture: object) -> None:
+        if not isinstance(intention, Pick):
+            self.intended.emit(intention, gesture)
+        elif picture := self.canvas.picture:
+            options = next(each.options for each in picture.offered if each.key == intention.key)
+            self.picks[intention.key] = (intention.option, options[intention.option])
+            self.changed.emit()
+
+
+class Stage(QStackedWidget):
+    changed = Signal()
+    intended = Signal(object, object)
+    pointed = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__(objectName="stage")
+        self.theme = LIGHT
+        self.truth: Theta | None = None
+        self.slots = [Slot() for _ in DEFAULT_LAYOUT["views"]]
+        rows = QSplitter(Qt.Orientation.Vertical)
+        self._splitters = [rows, QSplitter(rows), QSplitter(rows)]
+        for splitter in self._splitters:
+            splitter.setHandleWidth(1)
+            splitter.setChildrenCollapsible(False)
+        for position, slot in enumerate(self.slots):
+            self._splitters[1 if position < 2 else 2].addWidget(slot)
+            slot.changed.connect(self.changed)
+            slot.intended.connect(self.intended)
+            slot.canvas.pointed.connect(self.pointed)
+            slot.enlarge.clicked.connect(partial(self._on_enlarge, slot))
+        self.placeholder = label(name="placeholder", wrap=True)
+        self.placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.addWidget(rows)
+        self.addWidget(self.placeholder)
+        self.set_layout(DEFAULT_LAYOUT)
+
+    def slot(self, view: str) -> Slot:
+        return next(slot for slot in self.slots if slot.view == view)
+
+    def layout_state(self) -> dict[str, Any]:
+        sizes = self._sizes if self._is_enlarged() else [s.sizes() for s in self._splitters]
+        return {"views": [slot.view for slot in self.slots], "sizes": sizes}
+
+    def set_layout(self, layout: Mapping[str, Any]) -> None:
+        self._sizes = layout["sizes"]
+        for slot, name, default in zip(
+            self.slots, layout["views"], DEFAULT_LAYOUT["views"], strict=True
+        ):
+            slot.set_view(name if name in VIEWS else default)
+        self.enlarge(None)
+
+    def enlarge(self, chosen: Slot | None) -> None:
+        if chosen and not self._is_enlarged():
+            self._sizes = self.layout_state()["sizes"]
+        for slot in self.slots:
+            slot.setVisible(chosen in (None, slot))
+            slot.enlarge.setChecked(slot is chosen)
+            slot.enlarge.setIcon(icon("restore" if slot is chosen else "enlarge"))
+        for row in self._splitters[1:]:
+            row.setVisible(chosen is None or row is chosen.parent())
+        if chosen is None:
+            for splitter, sizes in zip(self._splitters, self._sizes, strict=True):
+                splitter.setSizes(sizes)
+        self.restyle(self.theme)
+        self.changed.emit()
+
+    def painters(self) -> dict[object, Painter]:
+        return {(s, s.view): s.painter(self.truth) for s in self.slots if not s.isHidden()}
+
+    def show_scene(self, scene: Scene, milliseconds: int) -> None:
+        self.setCurrentIndex(0)
+        for slot in self.slots:
+            slot.show_picture(scene.pictures.get((slot, slot.view)), milliseconds)
+
+    def show_refined(self, picture: Picture[Any] | None) -> None:
+        for slot in self.slots:
+            if picture in (None, slot.canvas.picture):
+                slot.canvas.redraw()
+
+    def show_instead(self, text: str) -> None:
+        self.placeholder.setText(text)
+        self.setCurrentWidget(self.placeholder)
+        for slot in self.slots:
+            slot.show_picture(None, 0)
+
+    def mark(self, focus: Focus) -> None:
+        for slot in self.slots:
+            if slot.canvas.focus != focus:
+                slot.canvas.focus = focus
+                slot.canvas.redraw()
+
+    def restyle(self, theme: Theme) -> None:
+        self.theme = theme
+        fit = min(self.width() / DESIGN_SIZE[0], self.height() / DESIGN_SIZE[1])
+        zoom = max(0.8, min(fit, fit**0.6)) * (1.3 if self._is_enlarged() else 1)
+        for slot in self.slots:
+            slot.canvas.restyle(theme, round(zoom * 10) / 10)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.restyle(self.theme)
+
+    def _is_enlarged(self) -> bool:
+        return any(slot.isHidden() for slot in self.slots)
+
+    def _on_enlarge(self, slot: Slot) -> None:
+        self.enlarge(None if self._is_enlarged() else slot)

@@ -1,0 +1,111 @@
+"""What a half-step did, as formulas, terms of an equation, and words."""
+
+from typing import Literal, NamedTuple
+
+from emviz.engine.frame import rounding
+from emviz.engine.moment import Moment
+from emviz.models.base import EXACT, HARD
+
+DEFINITION = r"L(\theta) = \log \, {\textstyle\sum}_Z \, p(Y, Z \mid \theta)"
+POSTERIOR = r"q(Z) = p(Z \mid Y, \theta)"
+LIKELIEST = r"q(Z) = 1 \text{ at } \arg\max\nolimits_Z \, p(Z \mid Y, \theta)"
+DRAWN = r"q(Z) = 1 \text{ at one } Z \sim p(Z \mid Y, \theta)"
+TEMPERED = r"q(Z) \propto p(Y, Z \mid \theta)^\beta"
+VARIATIONAL = r"q \leftarrow \arg\max\nolimits_{q \in \mathcal{Q}} \, \mathcal{L}(q, \theta)"
+BOUND = r"\mathcal{L}(q, \theta) = Q(\theta) + H(q)"
+MAXIMISE = r"\theta \leftarrow \arg\max\nolimits_\theta \, \mathbb{E}_q [\log p(Y, Z \mid \theta)]"
+Q_FUNCTION = r"Q(\theta) = \mathbb{E}_q [\log p(Y, Z \mid \theta)]"
+
+
+class Term(NamedTuple):
+    sign: str  # what precedes it in the equation
+    latex: str
+    value: float | None
+    role: Literal["ink", "bound", "kl"]
+
+
+class Narration(NamedTuple):
+    heading: str
+    formulas: tuple[str, ...]
+    terms: list[Term]
+    sentence: str
+
+
+def narrate(moment: Moment) -> Narration:
+    return {"start": _start, "E": _e_step, "M": _m_step}[moment.frame.phase](moment)
+
+
+def _start(moment: Moment) -> Narration:
+    return Narration(
+        "A guess at θ, and no q yet",
+        (DEFINITION,),
+        [Term("", r"L(\theta)", moment.frame.loglik, "ink")],
+        "The sum over the hidden Z sits inside the log, so L is hard to maximise directly. "
+        "The first E-step builds a lower bound that is easy.",
+    )
+
+
+def _e_step(moment: Moment) -> Narration:
+    frame, model = moment.frame, moment.model
+    assert frame.q is not None
+    terms = [
+        Term("", r"L(\theta)", frame.loglik, "ink"),
+        Term("=", r"\mathcal{L}(q, \theta)", frame.bound, "bound"),
+        Term("+", r"\mathrm{KL}(q \,\|\, p)", frame.kl, "kl"),
+    ]
+    rule, own = frame.q.rule, model.formulas[0]
+    below = "θ is held, so L stays. This q is not the posterior, so the bound lies KL below L."
+    if not model.exact_e_step:
+        sentence = "The posterior is out of q's reach, so the bound rises but a gap remains."
+        unknown = " Its size is unknown: L is too costly to compute here." * (frame.loglik is None)
+        return Narration(
+            "E: the best q of a simpler family", (VARIATIONAL, own), terms, sentence + unknown
+        )
+    if rule == EXACT:
+        sentence = "θ is held, so L stays. KL drops to 0, and the bound rises to touch L."
+        return Narration("E: q becomes the posterior", (POSTERIOR, own), terms, sentence)
+    if rule.rows:
+        return Narration("E, by hand: your own q", (BOUND,), terms, below)
+    if rule == HARD:
+        return Narration("E: q bets on the likeliest Z", (LIKELIEST,), terms, below)
+    if rule.seed:
+        return Narration("E: q bets on one draw of Z", (DRAWN,), terms, below)
+    return Narration(f"E: q is tempered, β = {rule.beta:.3g}", (TEMPERED,), terms, below)
+
+
+def _m_step(moment: Moment) -> Narration:
+    e, m = moment.after_e, moment.after_m
+    assert e.bound is not None
+    assert m.bound is not None
+    gain = m.bound - e.bound
+    noise = 10 * rounding(e.bound, moment.model.n_observations)
+    heading, formulas = "M: θ climbs the bound, with q held", (MAXIMISE, moment.model.formulas[1])
+    if m.by_hand:
+        heading, formulas = "M, by hand: your own θ, with q held", (Q_FUNCTION,)  # type: ignore[assignment]
+    if e.loglik is None or m.loglik is None:
+        terms = [
+            Term("", r"\Delta \mathcal{L}", gain, "bound"),
+            Term("=", r"\Delta Q", gain, "bound"),
+        ]
+        sentence = "Only the bound is known. L lies somewhere above it."
+        return Narration(heading, formulas, terms, sentence)
+    rise = m.loglik - e.loglik
+    terms = [Term("", r"\Delta L", rise, "ink"), Term("=", r"\Delta Q", gain, "bound")]
+    if e.kl:
+        terms += [
+            Term("+", r"\mathrm{KL}_{\text{now}}", m.kl, "kl"),
+            Term("−", r"\mathrm{KL}_{\text{after E}}", e.kl, "kl"),
+        ]
+        outcome = "and here it did" if rise < -noise else "though here it did not"
+        sentence = f"The E-step left a gap, so L can fall while the bound rises, {outcome}."
+    else:
+        terms += [Term("+", r"\mathrm{KL}(q \,\|\, p)", m.kl, "kl")]
+        sentence = "Neither term can be negative, so L cannot fall. The next E-step closes the gap."
+    if gain < -noise:
+        outcome = "and it did" if rise < 0 else "though KL made up for it"
+        sentence = f"This θ lowers Q, so it is no EM step: L was free to fall, {outcome}."
+    elif m.by_hand:
+        sentence = "Any θ that raises Q is a generalised EM step. The M-step raises it the most."
+    elif abs(rise) <= noise and gain <= noise:
+        sentence = "θ is already at the top of its bound, so nothing moves: a fixed point."
+    return Narration(heading, formulas, terms, sentence)

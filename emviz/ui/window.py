@@ -1,0 +1,192 @@
+"""The main window: panels around the stage, with the menus and what is remembered."""
+
+import json
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QSettings, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QKeySequence
+from PySide6.QtWidgets import (
+    QApplication,
+    QFrame,
+    QMainWindow,
+    QMenu,
+    QSplitter,
+    QVBoxLayout,
+    QWidget,
+)
+
+from emviz.models.parameters import freeze
+from emviz.ui.gestures import Focus
+from emviz.ui.icons import icon
+from emviz.ui.panels.controls import label
+from emviz.ui.panels.data import DataPanel
+from emviz.ui.panels.messages import MessageLine
+from emviz.ui.panels.model import ModelPanel
+from emviz.ui.panels.parameters import ParameterTable
+from emviz.ui.panels.transport import Transport
+from emviz.ui.scene import Painter
+from emviz.ui.session import END, Session
+from emviz.ui.stage import DEFAULT_LAYOUT, Stage
+from emviz.ui.theme import DARK, LIGHT, THEMES, Theme, font, palette, style_sheet
+from emviz.workspace.examples import examples
+from emviz.workspace.setup import Setup
+
+SIDEBAR_WIDTH = 276
+Key = QKeySequence.StandardKey
+
+
+class Window(QMainWindow):
+    def __init__(self, setup: Setup, settings: QSettings) -> None:
+        super().__init__()
+        self.settings = settings
+        self.setWindowIcon(icon("icon"))
+        QApplication.setFont(font())
+        self.stage = Stage()
+        self.session = session = Session(setup, self._painters, self)
+        self.data, self.model = DataPanel(session), ModelPanel(session)
+        self.parameters = ParameterTable(session)
+        self.messages, self.transport = MessageLine(session), Transport(session)
+        self._arrange()
+        self._add_menus()
+        self._recall()
+
+        session.shown.connect(self.stage.show_scene)
+        session.refined.connect(self.stage.show_refined)
+        session.unfit.connect(self.stage.show_instead)
+        session.changed.connect(self._on_changed)
+        self.stage.intended.connect(session.carry_out)
+        for signal in (self.stage.changed, self.data.truth_toggled):
+            signal.connect(session.refresh)
+        for signal in (self.stage.pointed, self.parameters.pointed):
+            signal.connect(self._on_pointed)
+        session.refresh()
+        self.setFocus()
+
+    def set_theme(self, theme: Theme) -> None:
+        QApplication.setPalette(palette(theme))
+        self.setStyleSheet(style_sheet(theme))
+        self.parameters.table.theme = theme
+        self.stage.restyle(theme)
+        self.transport.restyle(theme)
+        self.dark.setChecked(theme is DARK)
+
+    def reset_layout(self) -> None:
+        self.stage.set_layout(DEFAULT_LAYOUT)
+        self.body.setSizes([SIDEBAR_WIDTH, self.width() - SIDEBAR_WIDTH])
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.session.close()
+        self.settings.setValue("geometry", self.saveGeometry())
+        self.settings.setValue("sidebar", self.body.sizes()[0])
+        self.settings.setValue("stage", json.dumps(self.stage.layout_state()))
+        self.settings.setValue("theme", self.stage.theme.name)
+        super().closeEvent(event)
+
+    def _painters(self) -> dict[object, Painter]:
+        truth = self.session.workspace.setup.truth
+        self.stage.truth = freeze(truth) if truth and self.data.truth.isChecked() else None
+        return self.stage.painters()
+
+    def _arrange(self) -> None:
+        self.sidebar = QWidget(minimumWidth=240)
+        column = QVBoxLayout(self.sidebar)
+        column.setContentsMargins(13, 11, 13, 6)
+        column.setSpacing(13)
+        column.addWidget(self.data)
+        column.addWidget(self.model)
+        table = QVBoxLayout()
+        table.setSpacing(2)
+        table.addWidget(label("Parameters θ", name="heading"))
+        table.addWidget(self.parameters)
+        column.addLayout(table, stretch=1)
+        self.body = QSplitter(handleWidth=1, childrenCollapsible=False)
+        self.body.addWidget(self.sidebar)
+        self.body.addWidget(self.stage)
+        self.body.setStretchFactor(1, 1)
+        footer = QFrame(objectName="footer")
+        lines = QVBoxLayout(footer)
+        lines.setContentsMargins(13, 3, 16, 8)
+        lines.setSpacing(1)
+        lines.addWidget(self.messages)
+        lines.addWidget(self.transport)
+        self.setCentralWidget(central := QWidget())
+        whole = QVBoxLayout(central)
+        whole.setContentsMargins(0, 0, 0, 0)
+        whole.setSpacing(0)
+        whole.addWidget(self.body, stretch=1)
+        whole.addWidget(footer)
+
+    def _add_menus(self) -> None:
+        session = self.session
+
+        def add(menu: QMenu, text: str, act: Callable[[], object], *keys: str | Key):  # type: ignore[no-untyped-def]
+            action = menu.addAction(text)
+            action.triggered.connect(lambda: act())
+            action.setShortcuts([QKeySequence(key) for key in keys])
+            self.addAction(action)
+            return action
+
+        file = self.menuBar().addMenu("&File")
+        add(file, "&Open…", self.data.choose_file, Key.Open)
+        listed = file.addMenu("&Examples")
+        for name, example in examples().items():
+            add(listed, example.title, partial(self.data.open_example, name))
+        file.addSeparator()
+        add(file, "&Quit", self.close, "Ctrl+Q")
+        edit = self.menuBar().addMenu("&Edit")
+        self.undo = add(edit, "&Undo", session.undo, Key.Undo)
+        self.redo = add(edit, "&Redo", session.redo, "Ctrl+Shift+Z", "Ctrl+Y")
+        run = self.menuBar().addMenu("&Run")
+        add(run, "&Next half-step", partial(session.step, 1), "Right", "Space", "PgDown")
+        add(run, "&Back", partial(session.step, -1), "Left", "PgUp")
+        add(run, "&Play or pause", session.toggle_play, "P")
+        add(run, "To the &start", partial(session.seek, 0), "Home")
+        add(run, "To the &end", partial(session.seek, END), "End")
+        run.addSeparator()
+        add(run, "New &random start", partial(self.model.new_start, True), "N")
+        view = self.menuBar().addMenu("&View")
+        self.dark = add(view, "&Dark theme", self._toggle_theme, "Ctrl+T")
+        self.dark.setCheckable(True)
+        add(view, "&Present", partial(self._present, True), "F5")
+        add(view, "&Leave the presentation or enlarged view", partial(self._present, False), "Esc")
+        add(view, "&Reset layout", self.reset_layout)
+
+    def _toggle_theme(self) -> None:
+        self.set_theme(LIGHT if self.stage.theme is DARK else DARK)
+
+    def _present(self, presenting: bool) -> None:
+        if not (presenting or self.isFullScreen()):
+            self.stage.enlarge(None)
+        self.sidebar.setVisible(not presenting)
+        self.menuBar().setVisible(not presenting)
+        state, full = self.windowState(), Qt.WindowState.WindowFullScreen
+        self.setWindowState(state | full if presenting else state & ~full)
+
+    def _recall(self) -> None:
+        settings = self.settings
+        is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        self.set_theme(THEMES.get(str(settings.value("theme")), DARK if is_dark else LIGHT))
+        self.resize(
+            self.screen().availableSize().boundedTo(self.size().expandedTo(QSize(1600, 900)))
+        )
+        if geometry := settings.value("geometry"):
+            self.restoreGeometry(geometry)
+            self.setWindowState(self.windowState() & ~Qt.WindowState.WindowFullScreen)
+        self.reset_layout()
+        try:
+            self.stage.set_layout(json.loads(str(settings.value("stage"))))
+            sidebar = int(str(settings.value("sidebar"))) or SIDEBAR_WIDTH
+            self.body.setSizes([sidebar, self.width() - sidebar])
+        except (ValueError, KeyError, TypeError):  # nothing remembered yet, or not by this version
+            self.reset_layout()
+
+    def _on_changed(self) -> None:
+        workspace = self.session.workspace
+        self.setWindowTitle(f"{workspace.setup.table.name} – emviz")
+        self.undo.setEnabled(bool(workspace.undo_stack))
+        self.redo.setEnabled(bool(workspace.redo_stack))
+
+    def _on_pointed(self, focus: Focus) -> None:
+        self.stage.mark(focus)
+        self.parameters.mark(focus)

@@ -1,0 +1,106 @@
+"""The one background thread. Jobs are generators, so urgent work can cut in at any yield."""
+
+import gc
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from threading import Condition
+from typing import Any
+
+from pyqtgraph.util.garbage_collector import GarbageCollector
+from PySide6.QtCore import QObject, QThread, Signal
+
+from emviz.errors import Cancelled, is_cancelled
+
+_FINISHED = object()
+
+
+@dataclass(eq=False)
+class Job:
+    steps: Iterator[Any]
+    priority: int  # lower goes first
+    deliver: Callable[[Any], None]  # on the GUI thread, with each value yielded but None
+    fail: Callable[[Exception], None]
+    cancelled: bool = False
+    ended: bool = False
+
+
+class Worker(QThread):
+    """Holds at most one job a channel. A new one cancels the old, whose results are dropped."""
+
+    idle = Signal()
+    _produced = Signal(object, object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._jobs: dict[str, Job] = {}
+        self._changed = Condition()
+        self._produced.connect(self._on_produced)
+        # Collecting garbage on this thread would destroy Qt objects here, so a GUI timer does it.
+        self._collector = GarbageCollector(interval=2.0)
+        # By default a busy worker keeps the interpreter for 5 ms at a time, and painting starves.
+        self._switch_interval = sys.getswitchinterval()
+        sys.setswitchinterval(0.0002)
+        self.start()
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._jobs
+
+    def is_busy_with(self, channel: str) -> bool:
+        return channel in self._jobs
+
+    def submit(self, channel: str, job: Job) -> None:
+        self.cancel(channel)
+        with self._changed:
+            self._jobs[channel] = job
+            self._changed.notify()
+
+    def cancel(self, channel: str) -> None:
+        with self._changed:
+            if job := self._jobs.pop(channel, None):
+                job.cancelled = True
+
+    def shut_down(self) -> None:
+        self.requestInterruption()
+        for channel in list(self._jobs):
+            self.cancel(channel)
+        with self._changed:
+            self._changed.notify()
+        self.wait()
+        self._collector.timer.stop()
+        gc.enable()
+        sys.setswitchinterval(self._switch_interval)
+
+    def run(self) -> None:
+        while job := self._most_urgent():
+            is_cancelled.set(lambda: job.cancelled)
+            try:
+                value = next(job.steps, _FINISHED)
+            except Cancelled:
+                continue
+            except Exception as error:
+                value = error
+            job.ended = value is _FINISHED or isinstance(value, Exception)
+            if value is not None:
+                self._produced.emit(job, value)
+
+    def _most_urgent(self) -> Job | None:
+        with self._changed:
+            while not self.isInterruptionRequested():
+                if waiting := [job for job in self._jobs.values() if not job.ended]:
+                    return min(waiting, key=lambda job: job.priority)
+                self._changed.wait()
+        return None
+
+    def _on_produced(self, job: Job, value: object) -> None:
+        if job.cancelled:
+            return
+        if value is _FINISHED or isinstance(value, Exception):
+            self.cancel(next(channel for channel, each in self._jobs.items() if each is job))
+        if isinstance(value, Exception):
+            job.fail(value)
+        elif value is not _FINISHED:
+            job.deliver(value)
+        if self.is_idle:
+            self.idle.emit()

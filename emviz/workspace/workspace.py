@@ -1,0 +1,100 @@
+"""The run on show, the position in it, and the way back from every change."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from emviz.engine.frame import phase_at
+from emviz.models import MODELS
+from emviz.models.base import Rule
+from emviz.models.parameters import Theta
+from emviz.workspace.run import Edit, Run
+from emviz.workspace.setup import Setup
+
+RUNS_KEPT_WARM = 3
+
+
+class State(NamedTuple):
+    run: Run
+    position: int
+
+
+class Workspace:
+    """Changes made with the same `gesture`, such as the moves of one drag, undo together."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.run, self.position = Run(setup), 0
+        self.undo_stack: list[State] = []
+        self.redo_stack: list[State] = []
+        self._gesture: object = None
+
+    @property
+    def setup(self) -> Setup:
+        return self.run.setup
+
+    @property
+    def plan(self) -> Edit:
+        """The algorithm and locks of the next half-step."""
+        return self.run.plan_at(self.position + 1)
+
+    def open(self, setup: Setup, gesture: object = None) -> None:
+        self._become(Run(setup, like=self.run), 0, gesture)
+
+    def reconfigure(self, **changes: Any) -> None:
+        """Start again with other fields of the set-up, keeping what still has a meaning."""
+        old, plan = self.setup, self.plan
+        new = replace(old, algorithm=plan.algorithm, locks=plan.locks)
+        new = replace(new, **changes)
+        if not new.binds_like(old):
+            wholes = frozenset(lock for lock in new.locks if "." not in lock)
+            new = replace(new, start=None, locks=wholes, attempt=max(1, new.attempt))
+        if new.model != old.model:
+            names = {option.name for option in MODELS[new.model].options}
+            options = {name: value for name, value in old.options.items() if name in names}
+            new = replace(new, options=options, columns=None, locks=frozenset(), algorithm="em")
+        self.open(new)
+
+    def new_start(self, *, random: bool) -> None:
+        self.reconfigure(start=None, attempt=self.setup.attempt + 1 if random else 0)
+
+    def start_at(self, theta: Theta) -> None:
+        self._become(self.run.branch(replace(self.plan, index=0, theta=theta)), 0)
+
+    def set_plan(self, **changes: Any) -> None:
+        """Go on from here with another algorithm or other locks."""
+        self._become(self.run.branch(replace(self.plan, **changes)), self.position)
+
+    def set_theta(self, theta: Theta, gesture: object = None) -> None:
+        """Move the start, or take this iteration's M-step by hand."""
+        index = self.position + self.position % 2
+        self._become(self.run.branch(replace(self.plan, index=index, theta=theta)), index, gesture)
+
+    def set_q(self, rule: Rule, gesture: object = None) -> None:
+        """Take the E-step on show by hand, or else the next one."""
+        index = self.position + (phase_at(self.position) != "E")
+        self._become(self.run.branch(replace(self.plan, index=index, rule=rule)), index, gesture)
+
+    def undo(self) -> None:
+        self._travel(self.undo_stack, self.redo_stack)
+
+    def redo(self) -> None:
+        self._travel(self.redo_stack, self.undo_stack)
+
+    def retract(self) -> None:
+        """Forget the latest change, which turned out to be impossible."""
+        self._travel(self.undo_stack, [])
+
+    def _become(self, run: Run, position: int, gesture: object = None) -> None:
+        if gesture is None or gesture is not self._gesture:
+            self._push(self.undo_stack)
+        self.redo_stack.clear()
+        self.run, self.position, self._gesture = run, position, gesture
+
+    def _travel(self, source: list[State], destination: list[State]) -> None:
+        if source:
+            self._push(destination)
+            (self.run, self.position), self._gesture = source.pop(), None
+
+    def _push(self, stack: list[State]) -> None:
+        stack.append(State(self.run, self.position))
+        if len(stack) > RUNS_KEPT_WARM:
+            stack[-RUNS_KEPT_WARM - 1].run.release()
