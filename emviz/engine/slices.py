@@ -41,7 +41,10 @@ class Slice:
             return inside
 
         low, high = edge(min(marks), min(span[0], *marks)), edge(max(marks), max(span[1], *marks))
-        x = np.union1d(np.linspace(low, high, N_POINTS), marks)
+        # Curves plunge at the edge of the valid parameters, so the points crowd towards it.
+        reach = (high - low) / 12 * 0.6 ** np.arange(7)
+        plunges = [*(low + reach) * (low > span[0]), *(high - reach) * (high < span[1])]
+        x = np.union1d(np.linspace(low, high, N_POINTS), [*marks, *filter(None, plunges)])
         return cls(model, theta_at, x, [theta_at(position) for position in x.tolist()])
 
     def bound(self, q: Expectation) -> Array:

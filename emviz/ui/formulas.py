@@ -24,7 +24,8 @@ def typeset(latex: str) -> Typeset:
         import ziamath
 
         ziamath.config.svg2 = False  # Qt reads only SVG 1
-        svg = ziamath.Latex(latex, size=SIZE, color="#010101").svg()
+        compact = latex.replace(r"\sum", r"{\textstyle\sum}").replace(r"\prod", r"{\textstyle\prod}")
+        svg = ziamath.Latex(compact, size=SIZE, color="#010101").svg()
     box = re.findall(r'viewBox="([^"]+)"', svg)[0].split()
     loaded.set()
     return Typeset(svg, QRectF(*(float(number) / SIZE for number in box)))

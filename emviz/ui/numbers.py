@@ -38,10 +38,6 @@ def decimals_for(changes: Iterable[float]) -> int:
     return min(10, max(2, 1 - math.floor(math.log10(smallest))))
 
 
-def superscript(number: int) -> str:
-    return f"({number})".translate(str.maketrans("()0123456789", "⁽⁾⁰¹²³⁴⁵⁶⁷⁸⁹"))
-
-
 def ticks(
     low: float, high: float, most: float, whole: bool = False
 ) -> tuple[Array, list[str], str]:

@@ -269,11 +269,11 @@ class Sketch:
                 self.painter.fillRect(QRectF(x, rect.bottom(), 1, 5), line)
                 pixels.text(x, rect.bottom() + 6, label, anchor=BELOW)
         self.painter.fillRect(QRectF(rect.left(), rect.bottom(), rect.width(), 1), line)
-        pixels.text(rect.center().x(), rect.bottom() + 30, x_label, room=rect.width())
+        pixels.text(rect.center().x(), rect.bottom() + 31, x_label, room=rect.width())
         if broken and not bottom <= 0 <= top:
             self.painter.fillRect(QRectF(rect.left(), rect.top(), 1, rect.height()), line)
             for y in (rect.bottom() - 7, rect.bottom() - 11):
-                pixels.line(rect.left() + np.array([-4, 5]), [y + 2, y - 2], self.theme.muted, 1.1)
+                pixels.line(rect.left() + np.array([-3, 5]), [y + 2, y - 2], self.theme.muted, 1.1)
         if y_label:
             self.painter.save()
             self.painter.translate(max(9, rect.left() - widest - 19), rect.center().y())

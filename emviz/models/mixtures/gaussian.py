@@ -13,8 +13,9 @@ class GaussianMixture(Mixture):
     view = "points"
     options = (COMPONENTS, COVARIANCE)
     formulas = (
-        r"q_{ik} \propto \pi_k \, \mathcal{N}(y_i \mid \mu_k, \Sigma_k)",
-        r"\pi_k = \frac{\sum_i q_{ik}}{N}, \quad \mu_k = \frac{\sum_i q_{ik} y_i}{\sum_i q_{ik}}",
+        r"q_{ik} \propto \pi_k \, \mathcal{N}(y_i \mid \mu_k, \Sigma_k), \quad N_k = \sum_i q_{ik}",
+        r"\pi_k = \frac{N_k}{N}, \;\; \mu_k = \frac{\sum_i q_{ik} y_i}{N_k}, \;\; "
+        r"\Sigma_k = \frac{\sum_i q_{ik} (y_i - \mu_k)(y_i - \mu_k)^\top}{N_k}",
     )
 
     def __init__(self, data: Selection, options: Options) -> None:

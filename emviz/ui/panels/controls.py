@@ -35,7 +35,8 @@ def button(
 def form(parent: QWidget) -> QFormLayout:
     made = QFormLayout(parent)
     made.setContentsMargins(0, 0, 0, 0)
-    made.setVerticalSpacing(5)
+    made.setSpacing(5)
+    made.setLabelAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
     made.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     return made
 

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QHBoxLayout, QSlider, QStyle, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QSlider, QStyle, QWidget
 
 from emviz.engine.frame import phase_at
 from emviz.ui.icons import icon
@@ -37,7 +37,8 @@ class Transport(QWidget):
         self.to_end = button("", "Run to the end (End)", partial(session.seek, END))
         self.speed = Chooser("Speed", SPEEDS, session.set_speed)
         self.speed.set_value(2.0)
-        self.speed.setFixedWidth(78)
+        self.speed.setFixedWidth(80)
+        self.speed.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.timeline = Timeline(Qt.Orientation.Horizontal, accessibleName="Timeline")
         self.timeline.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.timeline.setMinimumWidth(80)
@@ -59,8 +60,8 @@ class Transport(QWidget):
         readout = QWidget(minimumWidth=455)
         numbers = QHBoxLayout(readout)
         numbers.setContentsMargins(0, 0, 0, 0)
-        for number in self.numbers.values():
-            numbers.addWidget(number, alignment=Qt.AlignmentFlag.AlignRight)
+        for number, share in zip(self.numbers.values(), (9, 12, 8), strict=True):
+            numbers.addWidget(number, share)
         row.addWidget(readout)
         session.changed.connect(self._on_changed)
         session.shown.connect(self._on_changed)

@@ -10,11 +10,11 @@ from emviz.arrays import Array
 from emviz.engine.frame import Frame
 from emviz.engine.slices import coordinates, telling_coordinates
 from emviz.models.base import Model
-from emviz.ui.numbers import decimals_for, fixed, superscript
+from emviz.ui.numbers import decimals_for, fixed
 from emviz.ui.pictures.base import Choice, Motion, Picture
 from emviz.ui.sketch import LEFT, RIGHT, Limits, Sketch, padded
 from emviz.ui.theme import fade
-from emviz.ui.views.curves import STEP_SPAN, Curves, step_is_visible
+from emviz.ui.views.curves import Curves, step_is_visible
 
 LOGLIK, BOUND = r"L(\theta)", r"\mathcal{L}(q, \theta)"
 EARLIER_BOUNDS = 6
@@ -24,7 +24,7 @@ _latest_line: WeakKeyDictionary[Frame, Curves] = WeakKeyDictionary()
 
 
 class Bound(Picture[Model]):
-    margins = (62, 20, 14, 42)
+    margins = (62, 20, 14, 44)
 
     def choices(self) -> list[Choice]:
         labels = [f"along {coordinate.label}" for coordinate in coordinates(self.model)]
@@ -67,7 +67,7 @@ class Bound(Picture[Model]):
         levels = [value for value in (e.loglik, e.bound, m.loglik, m.bound) if value is not None]
         if self.coordinate is None:
             return Limits(
-                min(STEP_SPAN[0], x[0]), max(STEP_SPAN[1], x[-1]), *padded(levels, 0.8, 0.42)
+                min(x[0], -0.3), max(x[-1], 1.45), *padded(levels, 0.8, 0.42)
             )
         curve = self.curves.sketched_loglik(self.bound)
         curve = curve if np.isfinite(curve).sum() > 5 else self.bound
@@ -112,14 +112,15 @@ class Bound(Picture[Model]):
         if self.coordinate:
             sketch.axes(caption, broken=True)
             return
-        iteration = self.moment.after_m.iteration
-        names = [(0.0, f"θ{superscript(iteration - 1)}")]
+        iteration, ink = self.moment.after_m.iteration, sketch.theme.ink
+        names = [(0.0, f"({iteration - 1})")]
         if self.frame.q:
-            on_the_way = curves.x_after != 1
-            names.append((1.0, "best θ" if on_the_way else f"θ{superscript(iteration)}"))
+            names.append((1.0, f"({iteration})" if curves.x_after == 1 else "best"))
         sketch.axes(caption, x_ticks=[(x, "") for x, _ in names], broken=True)
         for x, name in names:
-            sketch.text(x, sketch.limits.bottom, name, sketch.theme.ink, size=14, offset=(0, 13))
+            at, y = sketch.x(x) - 5, sketch.rect.bottom() + 16
+            sketch.pixels.formula(at, y, r"\theta", size=16)
+            sketch.pixels.text(at + 5, y - 5, name, ink, size=10, anchor=LEFT)
 
     def _label_curves(self, sketch: Sketch, loglik: Array, bound: Array) -> None:
         """Each name goes beside its curve, on the side away from the marks."""

@@ -6,14 +6,14 @@ from emviz.engine.frame import rounding
 from emviz.engine.moment import Moment
 from emviz.models.base import EXACT, HARD
 
-DEFINITION = r"L(\theta) = \log \, {\textstyle\sum}_Z \, p(Y, Z \mid \theta)"
+DEFINITION = r"L(\theta) = \log \, \sum_Z \, p(Y, Z \mid \theta)"
 POSTERIOR = r"q(Z) = p(Z \mid Y, \theta)"
-LIKELIEST = r"q(Z) = 1 \text{ at } \arg\max\nolimits_Z \, p(Z \mid Y, \theta)"
+LIKELIEST = r"q(Z) = 1 \text{ at } \mathrm{arg\,max}_Z \, p(Z \mid Y, \theta)"
 DRAWN = r"q(Z) = 1 \text{ at one } Z \sim p(Z \mid Y, \theta)"
 TEMPERED = r"q(Z) \propto p(Y, Z \mid \theta)^\beta"
-VARIATIONAL = r"q \leftarrow \arg\max\nolimits_{q \in \mathcal{Q}} \, \mathcal{L}(q, \theta)"
+VARIATIONAL = r"q \leftarrow \mathrm{arg\,max}_{q \in \mathcal{Q}} \, \mathcal{L}(q, \theta)"
 BOUND = r"\mathcal{L}(q, \theta) = Q(\theta) + H(q)"
-MAXIMISE = r"\theta \leftarrow \arg\max\nolimits_\theta \, \mathbb{E}_q [\log p(Y, Z \mid \theta)]"
+MAXIMISE = r"\theta \leftarrow \mathrm{arg\,max}_\theta \, \mathbb{E}_q [\log p(Y, Z \mid \theta)]"
 Q_FUNCTION = r"Q(\theta) = \mathbb{E}_q [\log p(Y, Z \mid \theta)]"
 
 
@@ -100,7 +100,7 @@ def _m_step(moment: Moment) -> Narration:
         sentence = f"The E-step left a gap, so L can fall while the bound rises, {outcome}."
     else:
         terms += [Term("+", r"\mathrm{KL}(q \,\|\, p)", m.kl, "kl")]
-        sentence = "Neither term can be negative, so L cannot fall. The next E-step closes the gap."
+        sentence = "Neither term can be negative, so L cannot fall. The next E closes the gap."
     if gain < -noise:
         outcome = "and it did" if rise < 0 else "though KL made up for it"
         sentence = f"This θ lowers Q, so it is no EM step: L was free to fall, {outcome}."

@@ -51,11 +51,11 @@ class Progress(Picture[Model]):
             sketch.band(x, bound, loglik, fade(theme.kl, 0.35))
             sketch.line(x, bound, theme.bound, 2)
             sketch.line(x, loglik, theme.ink, 2)
-        ends = [(bound[-1], theme.bound, "𝓛", 9), (loglik[-1], theme.ink, "L", -9)]
-        for y, colour, name, drop in ends:
+        ends = [(bound[-1], theme.bound, r"\mathcal{L}", 9), (loglik[-1], theme.ink, "L", -9)]
+        for y, colour, latex, drop in ends:
             if np.isfinite(y) and sketch.rect.contains(sketch.point(x[-1], y)):
                 sketch.dot(x[-1], y, colour, 4)
-                latex, at = r"\mathcal{L}" if name == "𝓛" else name, sketch.point(x[-1], y)
+                at = sketch.point(x[-1], y)
                 sketch.pixels.formula(at.x() + 8, at.y() + drop, latex, colour, size=15, align=0)
         if self.frame.loglik is None:
             corner = sketch.rect.bottomLeft()
