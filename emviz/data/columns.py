@@ -1,0 +1,175 @@
+"""Turn the cells of one column, a block at a time, into typed values."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from emviz.arrays import Array
+from emviz.data import cells as cell
+from emviz.data.cells import plain, quoted
+from emviz.data.labels import are_documents, merge_spellings
+from emviz.data.table import Column, Kind
+from emviz.errors import InputError
+
+_BITS = re.compile("[01]+")
+_FLIP_NAMES = re.compile("flips?|sequence", re.IGNORECASE)
+_AS_NAN = dict.fromkeys(cell.NO_LABEL, "nan")
+_VOTERS = 500  # cells that decide a column's kind
+
+
+class ColumnReader:
+    """The first cells decide the kind, and any later cell that does not fit it is an error.
+
+    `unit` is what places are called in messages, and `table_mark` is the decimal mark to assume
+    when the column itself proves none.
+    """
+
+    def __init__(
+        self, name: str, unit: str, table_mark: str = ".", kind: Kind | None = None
+    ) -> None:
+        self.name, self.kind = name, kind
+        self.messages: list[str] = []
+        self._unit, self._table_mark = unit, table_mark
+        self._mark: str | None = None
+        self._has_thousands = False
+        self._leading_blanks = 0
+        self._blocks: list[Array] = []
+        self._strings: dict[str, str] = {}  # equal cells share one string
+
+    def add(self, cells: Sequence[str], places: Sequence[int]) -> None:
+        self.kind = self.kind or self._choose_kind(cells)
+        if self.kind is None:
+            self._leading_blanks += len(cells)
+        elif self.kind == "number":
+            self._blocks.append(self._numbers(cells, places))
+        else:
+            for raw in dict.fromkeys(cells):
+                if raw not in self._strings:
+                    self._strings[raw] = self._string(raw, cells, places)
+            self._blocks.append(np.array([self._strings[raw] for raw in cells], dtype=object))
+
+    def follows_table_mark(self) -> bool:
+        return self.kind == "number" and self._mark in (None, self._table_mark)
+
+    def add_numbers(self, values: Array) -> None:
+        """Values already read with the table's decimal mark."""
+        if self._mark is None and (values % 1 > 0).any():
+            self._mark = self._table_mark
+        self._blocks.append(values)
+
+    def finish(self) -> Column:
+        blank = np.array(math.nan) if self.kind == "number" else np.array("", dtype=object)
+        values = np.concatenate([blank.repeat(self._leading_blanks), *self._blocks])
+        self._blocks.clear()
+        if self.kind == "label":
+            values, merged = merge_spellings(values, set(self._strings.values()))
+            if merged:
+                self._note(f"has labels that differ only in case, read as one: {merged}")
+        return Column(self.name, self.kind or "label", values)
+
+    def _choose_kind(self, cells: Sequence[str]) -> Kind | None:
+        present = [raw for raw in cells if raw.strip() not in cell.NO_LABEL][:_VOTERS]
+        if "." in "".join(present) and _floats(present) is not None:
+            return "number"  # at once, since a table may have thousands of columns
+        votes = Counter(map(plain, present))
+        if not votes:
+            return None
+        if self._are_bit_strings(list(votes)):
+            return "flips"
+        numbers = sum(count for text, count in votes.items() if cell.is_number(text))
+        words = sum(count for text, count in votes.items() if cell.is_word(text))
+        if numbers and numbers >= words:
+            return "number"
+        flips = [text for text in votes.elements() if cell.FLIPS.fullmatch(text)]
+        if len(flips) == votes.total() and len(cell.spell_flips("".join(set(flips)))) > 1:
+            return "flips"
+        if sum(len(text) > 2 for text in flips) > votes.total() / 2:
+            return "flips"  # with a slip of the finger, to be reported
+        if are_documents(self.name, votes):
+            return "text"
+        if numbers:
+            self._note("has more words than numbers, so it was read as labels")
+        elif all(cell.is_number(text.strip("%$€£¥ ")) for text in votes):
+            self._note("has units in its cells, so it was read as labels")
+        return "label"
+
+    def _are_bit_strings(self, texts: list[str]) -> bool:
+        """Rounds such as 01101, as opposed to the numbers 0 and 1, or 10, 100 and 1000."""
+        if not all(map(_BITS.fullmatch, texts)) or max(map(len, texts)) == 1:
+            return False
+        return (
+            bool(_FLIP_NAMES.fullmatch(self.name))
+            or any(text[0] == "0" and len(text) > 1 for text in texts)
+            or (min(map(len, texts)) >= 4 and any(text.count("1") > 1 for text in texts))
+        )
+
+    def _numbers(self, cells: Sequence[str], places: Sequence[int]) -> Array:
+        joined = "".join(cells)
+        if self._mark is None and ("." in joined or "," in joined):
+            self._mark = "."
+            if "," in joined or self._table_mark == ",":
+                marks = Counter(filter(None, (cell.decimal_mark(plain(raw)) for raw in cells)))
+                self._mark = max(marks, key=marks.__getitem__, default=self._table_mark)
+        mark = self._mark or "."
+        group = "," if mark == "." else "."
+        if group not in joined and "_" not in joined:  # Python would read 1_0 as ten
+            values = _floats(cells if mark == "." else [raw.replace(",", ".") for raw in cells])
+            if values is not None and not np.isinf(values).any():
+                return values
+        texts = [plain(raw) for raw in cells]
+        self._has_thousands |= any(group in t and cell.decimal_mark(t) == mark for t in texts)
+        return np.array(
+            [self._number(t, mark, group, at) for t, at in zip(texts, places, strict=True)]
+        )
+
+    def _number(self, text: str, mark: str, group: str, place: int) -> float:
+        value = cell.number(text, mark)
+        if group in text and not self._has_thousands and cell.AMBIGUOUS.fullmatch(text):
+            readings = f"{text.replace(group, '')} or {text.replace(group, '.')}"
+            cause = f"is ambiguous: it may be {readings}. Write it without a thousands separator"
+            cause += ", or with a fourth decimal"
+        elif value is not None and not math.isinf(value):
+            return value
+        elif value is not None or cell.INFINITY.fullmatch(text):
+            cause = "is infinite, and only finite numbers can be fitted"
+        elif cell.SPREADSHEET_ERROR.fullmatch(text):
+            cause = "is a spreadsheet error"
+        elif cell.is_number(text):
+            cause = f"does not use the decimal mark “{mark}” of the rest of the column"
+        else:
+            cause = "is not a number. Correct it, or leave the cell empty"
+        raise self._wrong(place, text, cause)
+
+    def _string(self, raw: str, cells: Sequence[str], places: Sequence[int]) -> str:
+        text = unicodedata.normalize("NFC", raw.replace("\0", "").replace("\xa0", " ").strip())
+        if text in cell.NO_LABEL:
+            return ""
+        if cell.SPREADSHEET_ERROR.fullmatch(text):
+            raise self._wrong(places[cells.index(raw)], text, "is a spreadsheet error")
+        if self.kind != "flips":
+            return text
+        if (flips := cell.spell_flips(plain(text))).strip("HT"):
+            cause = "is not a run of flips (H and T, 正 and 反, or 1 and 0)"
+            raise self._wrong(places[cells.index(raw)], text, cause)
+        return flips
+
+    def _note(self, remark: str) -> None:
+        self.messages.append(f"Column “{self.name}” {remark}.")
+
+    def _wrong(self, place: int, text: str, cause: str) -> InputError:
+        where = f"On {self._unit} {place}, column “{self.name}”"
+        return InputError(f"{where}, {quoted(text)} {cause}.")
+
+
+def _floats(cells: Sequence[str]) -> Array | None:
+    """The quick way, for blocks of ordinary numbers and blanks."""
+    for texts in (cells, (_AS_NAN.get(raw.strip(), raw) for raw in cells)):
+        try:
+            return np.fromiter(map(float, texts), float, len(cells))
+        except ValueError:
+            continue
+    return None

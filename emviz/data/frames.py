@@ -1,0 +1,106 @@
+"""Arrays, lists and data frames that are already in memory."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from emviz.arrays import Array
+from emviz.data.assemble import assemble, mark_indices, unique_names
+from emviz.data.blocks import rows_per_block
+from emviz.data.cells import cell_text
+from emviz.data.columns import ColumnReader
+from emviz.data.limits import check_shape
+from emviz.data.table import Column, Kind, Table
+from emviz.errors import InputError, checkpoint
+
+Named = Sequence[tuple[str, Any]]
+
+
+def read_object(source: Any, name: str = "data") -> Table:
+    """Data frames are known by their methods, so that neither library need be installed."""
+    if hasattr(source, "get_columns"):  # polars
+        pairs = [(series.name, series) for series in source.get_columns()]
+    elif isinstance(source, Mapping) or (hasattr(source, "columns") and hasattr(source, "items")):
+        pairs = [(str(key), values) for key, values in source.items()]
+    elif fields := getattr(getattr(source, "dtype", None), "names", None):
+        pairs = [(field, source[field]) for field in fields]
+    else:
+        title = getattr(source, "name", None)
+        return from_columns(name, matrix_columns(source, "" if title is None else str(title)))
+    return mark_indices(from_columns(name, pairs))
+
+
+def matrix_columns(source: Any, name: str) -> Named:
+    if hasattr(source, "toarray"):  # sparse
+        check_shape(source.shape[0], source.shape[-1])
+        source = source.toarray()
+    values = _array(source)
+    if values.ndim == 0:
+        raise InputError(
+            f"The data must be a table, an array or a path, not {type(source).__name__}."
+        )
+    if values.ndim > 2:
+        raise InputError(f"The array has shape {values.shape}; give rows and columns only.")
+    if values.ndim == 1:
+        return [(name, values)]
+    check_shape(*values.shape)
+    if values.shape[1] == 1:
+        return [(name, values[:, 0])]
+    return [(name and f"{name}{j}", column) for j, column in enumerate(values.T, 1)]
+
+
+def from_columns(name: str, pairs: Named, messages: Sequence[str] = ()) -> Table:
+    names = unique_names([key for key, _ in pairs])
+    arrays = [_array(values) for _, values in pairs]
+    for key, values in zip(names, arrays, strict=True):
+        if values.ndim != 1:
+            raise InputError(f"Column “{key}” must be one sequence of values.")
+        if len(values) != len(arrays[0]):
+            raise InputError(
+                f"Column “{key}” has {len(values):,} rows, and “{names[0]}” has {len(arrays[0]):,}."
+            )
+    if not arrays or not len(arrays[0]):
+        raise InputError("The data are empty.")
+    check_shape(len(arrays[0]), len(arrays))
+    typed = [typed_column(key, values) for key, values in zip(names, arrays, strict=True)]
+    notes = [note for _, notes in typed for note in notes]
+    return assemble(name, [column for column, _ in typed], [*messages, *notes])
+
+
+def typed_column(name: str, values: Array, kind: Kind | None = None) -> tuple[Column, list[str]]:
+    checkpoint()
+    if values.dtype.kind == "c":
+        raise InputError(f"Column “{name}” holds complex numbers.")
+    if values.dtype.kind in "biuf" and kind is None:
+        with np.errstate(over="ignore"):
+            numbers = np.array(values, dtype=float)
+        if (infinite := np.flatnonzero(np.isinf(numbers))).size:
+            raise InputError(
+                f"On row {infinite[0] + 1}, column “{name}” is infinite, and only finite numbers "
+                "can be fitted."
+            )
+        return Column(name, "number", numbers), []
+    reader, size = ColumnReader(name, "row", kind=kind), rows_per_block(1)
+    for start in range(0, len(values), size):
+        checkpoint()
+        block = values[start : start + size]
+        if any(isinstance(value, list | tuple | dict | np.ndarray) for value in block):
+            raise InputError("The rows must all be equally long, with one value in each cell.")
+        reader.add([cell_text(value) for value in block], range(start + 1, start + len(block) + 1))
+    return reader.finish(), reader.messages
+
+
+def _array(source: Any) -> Array:
+    if isinstance(source, np.ma.MaskedArray):
+        return np.where(np.ma.getmaskarray(source), np.nan, source.data)
+    if not isinstance(source, list | tuple):
+        return np.asarray(source)
+    try:
+        values = np.array(source, dtype=object)
+    except ValueError as error:
+        raise InputError("The rows must all be equally long.") from error
+    numeric = all(
+        isinstance(value, int | float | np.floating | np.integer) for value in values.flat
+    )
+    return values.astype(float) if numeric else values

@@ -1,0 +1,82 @@
+"""NumPy's .npy and MATLAB's .mat files. Nothing in them is ever executed."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from emviz.data.assemble import listed
+from emviz.data.frames import from_columns, matrix_columns, read_object
+from emviz.data.limits import check_shape
+from emviz.data.table import Table
+from emviz.errors import InputError
+
+_NUMERIC = ("double", "single", "int", "uint", "logical", "sparse")
+
+
+def read_npy(path: Path) -> Table:
+    with _reading(path):
+        # Mapped, so that the shape is checked before any memory is taken.
+        array = np.load(path, mmap_mode="r", allow_pickle=False)
+    return read_object(_upright(array), path.stem)
+
+
+def variables(path: Path) -> tuple[str, ...]:
+    return tuple(_shapes(path)[0])
+
+
+def read_mat(path: Path, variable: str | None) -> Table:
+    """One variable, or else the largest with all those that have as many rows."""
+    from scipy.io import loadmat
+
+    shapes, everything = _shapes(path)
+    if not shapes:
+        raise InputError(f"{path.name} has no matrix of numbers; cells and structs are not read.")
+    if variable is None:
+        rows = max(shapes.values(), key=math.prod)[0]
+        chosen = [name for name, shape in shapes.items() if shape[0] == rows]
+    elif variable in shapes:
+        chosen = everything = [variable]
+    else:
+        raise InputError(f"There is no matrix “{variable}”. There are: {', '.join(shapes)}.")
+    check_shape(shapes[chosen[0]][0], sum(shapes[name][1] for name in chosen))
+    with _reading(path):
+        loaded = loadmat(path, variable_names=chosen, spmatrix=False)
+    pairs = [pair for name in chosen for pair in matrix_columns(_upright(loaded[name]), name)]
+    others = [f"“{name}”" for name in everything if name not in chosen]
+    messages = [f"Skipped {listed('variable', others)}."] if others else []
+    return from_columns(path.stem, pairs, messages)
+
+
+def _shapes(path: Path) -> tuple[dict[str, tuple[int, int]], list[str]]:
+    """The shape of each matrix of numbers, and the names of all variables."""
+    from scipy.io import whosmat
+
+    with _reading(path):
+        found = whosmat(path)
+    shapes = {
+        name: shape[::-1] if shape[0] == 1 else shape
+        for name, shape, kind in found
+        if len(shape) == 2 and all(shape) and kind.startswith(_NUMERIC)
+    }
+    return shapes, [name for name, _, _ in found]
+
+
+def _upright(array: Any) -> Any:
+    """A row vector is one column."""
+    return array.T if array.ndim == 2 and array.shape[0] == 1 else array
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except NotImplementedError as error:
+        raise InputError(f"{path.name} is a version 7.3 file. Save it with “save -v7”.") from error
+    except Exception as error:  # damage surfaces as almost any exception
+        raise InputError(
+            f"{path.name} is damaged, or is not an array of numbers ({error})."
+        ) from error

@@ -1,0 +1,121 @@
+"""Excel and OpenDocument workbooks."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from emviz.data.assemble import listed
+from emviz.data.blocks import Block, Cells, Progress, rows_per_block
+from emviz.data.cells import cell_text, is_number, plain
+from emviz.data.grid import read_grid
+from emviz.data.limits import check_bytes, check_shape
+from emviz.data.table import Table
+from emviz.errors import InputError, checkpoint
+
+_EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+(\d+):([A-Z]+)(\d+)"')
+_CELL_BYTES = 64
+_PLENTY = 20  # numbers, more than a sheet of notes has
+
+
+def sheets(path: Path) -> tuple[str, ...]:
+    with _opened(path) as book:
+        return _names(book)
+
+
+def read_workbook(path: Path, sheet: str | None, progress: Progress) -> Table:
+    with _opened(path) as book:
+        names = _names(book)
+        if sheet is not None and sheet not in names:
+            raise InputError(f"There is no sheet “{sheet}”. The sheets are: {', '.join(names)}.")
+        cells = _sheet_with_data(book, names if sheet is None else (sheet,))
+    try:
+        table = read_grid(path.stem, lambda: _blocks(cells, progress), "row")
+    except InputError as error:
+        raise InputError(f"Sheet “{cells.name}”: {error}") from error
+    if sheet is not None or len(names) == 1:
+        return table
+    others = listed("sheet", [f"“{name}”" for name in names if name != cells.name])
+    return replace(table, messages=(f"Read sheet “{cells.name}”, not {others}.", *table.messages))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[CalamineWorkbook]:
+    try:
+        if zipfile.is_zipfile(path):
+            _check_unpacked(path)
+        with (
+            path.open("rb") as file,
+            CalamineWorkbook.from_filelike(file) as book,
+        ):
+            yield book
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+        raise InputError(
+            f"{path.name} is not a workbook, or is damaged or locked by a password ({error})."
+        ) from error
+
+
+def _check_unpacked(path: Path) -> None:
+    with zipfile.ZipFile(path) as archive:
+        check_bytes(sum(part.file_size for part in archive.infolist()), "Unpacked, the workbook")
+        for name in archive.namelist():
+            # A sheet is loaded as a full rectangle, which one stray cell can make enormous.
+            with archive.open(name) as part:
+                extent = _EXTENT.search(part.read(4096))
+            if extent:
+                top, letters, bottom = extent.groups()
+                width = sum((c - 64) * 26**i for i, c in enumerate(reversed(letters)))
+                try:
+                    check_shape(int(bottom) - int(top) + 1, width, _CELL_BYTES)
+                except InputError as error:
+                    corner = (letters + bottom).decode()
+                    raise InputError(f"A sheet reaches to cell {corner}. {error}") from error
+
+
+def _names(book: CalamineWorkbook) -> tuple[str, ...]:
+    """The sheets of cells, hidden ones last."""
+    found = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    found.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
+    if not found:
+        raise InputError("The workbook has no sheet of cells.")
+    return tuple(sheet.name for sheet in found)
+
+
+def _sheet_with_data(book: CalamineWorkbook, names: tuple[str, ...]) -> CalamineSheet:
+    """The first with plenty of numbers, or else the fullest."""
+    scored = []
+    for name in names:
+        checkpoint()
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        blocks = _blocks(sheet, lambda _: None)
+        rows = next((block.rows() for block in blocks if any(map(any, block.rows()))), [])
+        cells = [plain(cell) for row in rows[:200] for cell in row if cell]
+        if (numbers := sum(map(is_number, cells))) >= _PLENTY:
+            return sheet
+        scored.append((4 * numbers + len(cells), sheet))
+    return max(scored, key=lambda pair: pair[0])[1]
+
+
+def _blocks(sheet: CalamineSheet, progress: Progress) -> Iterator[Block]:
+    if sheet.end is None:
+        return
+    source: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    first = 1
+    while block := list(islice(source, rows_per_block(sheet.width))):
+        rows = [[cell_text(c.value if isinstance(c, CellError) else c) for c in r] for r in block]
+        yield Cells(range(first, first + len(rows)), rows)
+        first += len(rows)
+        progress((first - 1) / (sheet.end[0] + 1))
