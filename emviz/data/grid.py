@@ -104,7 +104,8 @@ class _Body:
         self.messages: list[str] = []
 
     def add(self, lines: list[int], rows: list[Row]) -> None:
-        if set(map(len, rows)) != {self.width} or "#" in "".join([row[0] for row in rows]):
+        starts = "".join([row[0] for row in rows])
+        if set(map(len, rows)) != {self.width} or "#" in starts or "```" in starts:
             kept = [self._keeps(line, row) for line, row in zip(lines, rows, strict=True)]
             lines = list(compress(lines, kept))
             rows = [(row + [""] * self.width)[: self.width] for row in compress(rows, kept)]

@@ -64,6 +64,7 @@ def test_forms(text, expected):
         ("x,y\n-,-\n1.5,2\n3,4\n5,7", XY, "line 2"),
         ("# x y\n1.5 2\n3 4\n# rain\n5 7", XY, "line 4"),
         ("```\nx,y\n1.5,2\n3,4\n5,7\n```", XY, "lines 1, 6"),
+        ("```\nx\n1.5\n3\n5\n```", {"x": XY["x"]}, "lines 1, 6"),
         ("x,y\n1.5,2\n3,4\n5,7\nTotal,13\n\nSource: a survey", XY, "lines 5, 7"),
     ],
 )
