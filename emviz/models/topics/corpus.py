@@ -71,15 +71,19 @@ class Corpus:
         return np.bincount(self.words, self.occurrences, len(self.vocabulary))
 
     @cached_property
-    def titles(self) -> list[str]:
-        """Each document's row number, with its label if the table has a column of them."""
+    def labels(self) -> list[str]:
+        """Each document's entry in the table's first other column of labels, if there is one."""
         table, rows = self.data.table, self.data.rows
-        numbers = range(len(table)) if rows is None else rows.tolist()
-        labels = [name for name in table.names("label") if name not in self.data.names]
-        if not labels:
-            return [f"document {row + 1}" for row in numbers]
-        values = table[labels[0]].values
-        return [f"{row + 1} {values[row]}" for row in numbers]
+        others = [table[name] for name in table.names("label") if name not in self.data.names]
+        return list(others[0].values[slice(None) if rows is None else rows]) if others else []
+
+    @cached_property
+    def titles(self) -> list[str]:
+        """Each document's row number in the table, with its label."""
+        rows = np.arange(len(self.data)) if self.data.rows is None else self.data.rows
+        if self.labels:
+            return [f"{row + 1} · {label}" for row, label in zip(rows, self.labels, strict=True)]
+        return [f"document {row + 1}" for row in rows]
 
     def pairs_of(self, document: int) -> slice:
         return slice(*self.starts[document : document + 2].tolist())
