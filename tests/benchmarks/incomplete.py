@@ -1,6 +1,7 @@
 """Set-up time and time per iteration of the models for incomplete data."""
 
 import timeit
+from functools import partial
 
 import numpy as np
 
@@ -39,10 +40,12 @@ def measure(model, source, choices):
     def fit(iterations):
         emviz.fit(table, model=model, iterations=iterations, **choices)
 
-    setup = min(timeit.repeat(lambda: fit(0), number=1, repeat=2))
-    # A long run drowns the set-up's noise, but only a cheap iteration can afford one.
-    rough = max(timeit.timeit(lambda: fit(10), number=1) - setup, 0.01) / 10
-    return setup, per_iteration(fit, max(4, int(0.5 / rough)), repeats=2)
+    setup = min(timeit.repeat(partial(fit, 0), number=1, repeat=2))
+    # The longer run must outlast the set-up several times, or the set-up's noise decides.
+    iterations = 4
+    while timeit.timeit(partial(fit, iterations), number=1) < max(3 * setup, 0.2):
+        iterations *= 4
+    return setup, per_iteration(fit, iterations, repeats=2)
 
 
 if __name__ == "__main__":

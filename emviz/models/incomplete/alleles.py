@@ -19,6 +19,7 @@ class Alleles(Pooled):
     title = "Gene counting"
     needs = "a column of phenotypes, then a column of their counts"
     noun = "genotype"
+    factor_noun = "alleles"
     options = (Option("system", "System", "abo", choices=("abo", "dominance")),)
     formulas = (
         r"\hat n_{aa} = n_y \frac{p_a^2}{P(y)}, \quad \hat n_{ab} = n_y \frac{2 p_a p_b}{P(y)}",

@@ -32,8 +32,8 @@ class CensoredNormal(Censored):
     formulas = (
         r"\hat t_i = \mu + \sigma \frac{\phi(a_i)}{1 - \Phi(a_i)},"
         r" \quad a_i = \frac{c_i - \mu}{\sigma}",
-        r"\mu = \overline{\hat t}, \quad"
-        r" \sigma^2 = \mathrm{var}(\hat t) + \overline{\mathrm{var}_q(t)}",
+        r"\mu = \frac{1}{N} \sum_i \hat t_i, \quad"
+        r" \sigma^2 = \frac{1}{N} \sum_i \mathbb{E}_q [(t_i - \mu)^2]",
     )
 
     def __init__(self, data: Selection, options: Options) -> None:

@@ -27,6 +27,7 @@ class Linkage(Pooled):
         r"\theta = \frac{\hat z + y_4}{\hat z + y_2 + y_3 + y_4}",
     )
     factor_labels = ("θ", "1 − θ")
+    factor_noun = "cells"
 
     def __init__(self, data: Selection, options: Options) -> None:
         data, totals = self.count(data)

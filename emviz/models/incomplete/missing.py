@@ -23,8 +23,8 @@ class MissingNormal(Model):
     discrete_z = False
     formulas = (
         r"\hat y_m = \mu_m + \Sigma_{mo} \Sigma_{oo}^{-1} (y_o - \mu_o)",
-        r"\mu = \overline{\hat y}, \quad"
-        r" \Sigma = \mathrm{cov}(\hat y) + \overline{\mathrm{cov}_q(y)}",
+        r"\mu = \frac{1}{N} \sum_i \hat y_i, \quad"
+        r" \Sigma = \frac{1}{N} \sum_i \mathbb{E}_q [(y_i - \mu)(y_i - \mu)^T]",
     )
 
     def __init__(self, data: Selection, options: Options) -> None:
@@ -93,11 +93,15 @@ class MissingNormal(Model):
         return float(stats.sizes[0] * (whitening.log_peaks[0] - distance / 2))
 
     def posterior(self, q: Expectation) -> Completion:
-        """Of shape (n_features, n_samples)."""
-        whitening = Whitening.of(q.theta["covariance"][None]).matrices[0]
-        means, sds = np.empty_like(self.x), np.zeros_like(self.x)
-        for batch in batches(self.x.T):
-            filled, roots = batch.complete(q.theta["mean"], whitening)
+        return self.complete(q.theta, self.x)
+
+    @staticmethod
+    def complete(theta: Theta, x: Array) -> Completion:
+        """The posterior of some rows, of shape (n_features, n_rows)."""
+        whitening = Whitening.of(theta["covariance"][None]).matrices[0]
+        means, sds = np.empty_like(x), np.zeros_like(x)
+        for batch in batches(x.T):
+            filled, roots = batch.complete(theta["mean"], whitening)
             means[:, batch.rows] = filled.T
             blanks = batch.patterns[batch.pattern_of], batch.rows[:, None]
             sds[blanks] = np.linalg.norm(roots, axis=2)[batch.pattern_of]

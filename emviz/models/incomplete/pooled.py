@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -40,6 +40,7 @@ class Pooled(RowwiseModel):
     row_labels: Sequence[str]
     z_labels: Sequence[Sequence[str]]  # for each row; "" for a z that the row does not have
     factor_labels: Sequence[str]
+    factor_noun: ClassVar[str]  # what the M-step counts
 
     @abstractmethod
     def factors(self, theta: Theta) -> Array:
