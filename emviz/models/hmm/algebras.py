@@ -12,7 +12,7 @@ from emviz.arrays import Array, log
 class Algebra:
     """Messages have states along their last axis but one, and blocks along their last."""
 
-    from_logs: Callable[[Array], Array]
+    from_logs: np.ufunc
     to_logs: Callable[[Array], Array]
     to_numbers: Callable[[Array], Array]
     times: np.ufunc
@@ -63,16 +63,16 @@ class _Scaled(Algebra):
         return np.asarray(before @ after.T)
 
 
-def subtract(logs: Array, scale: Array) -> Array:
+def _subtract(logs: Array, scale: Array) -> Array:
     """A quotient of logs, in which 0 / 0 is 0."""
     return np.asarray(logs - np.where(scale > -np.inf, scale, 0))
 
 
 def _log_sum(logs: Array, axis: int) -> Array:
     peak = logs.max(axis, keepdims=True)
-    return np.asarray(log(np.exp(subtract(logs, peak)).sum(axis)) + peak.squeeze(axis))
+    return np.asarray(log(np.exp(_subtract(logs, peak)).sum(axis)) + peak.squeeze(axis))
 
 
 SCALED = _Scaled(np.exp, log, np.asarray, np.multiply, np.divide, np.add.reduce)
-LOGS = Algebra(np.asarray, np.asarray, np.exp, np.add, subtract, _log_sum)
-MAXIMA = Algebra(np.asarray, np.asarray, np.exp, np.add, subtract, np.maximum.reduce)
+LOGS = Algebra(np.positive, np.asarray, np.exp, np.add, _subtract, _log_sum)
+MAXIMA = Algebra(np.positive, np.asarray, np.exp, np.add, _subtract, np.maximum.reduce)

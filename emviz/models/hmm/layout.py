@@ -5,7 +5,7 @@ import numpy as np
 from emviz.arrays import Array, Indices, Mask
 
 # The transfer matrices of all blocks should stay in the cache.
-TRANSFER_NUMBERS = 32_768
+TRANSFER_NUMBERS = 65_536
 # Transfer matrices cost K times as much as the recursion. Above this K, one block is quicker.
 MOST_BLOCKED_STATES = 20
 

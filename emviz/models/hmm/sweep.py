@@ -14,7 +14,7 @@ import numpy as np
 from emviz.arrays import Array, Indices
 from emviz.errors import checkpoint
 from emviz.models.blocks import map_blocks
-from emviz.models.hmm.algebras import SCALED, Algebra, subtract
+from emviz.models.hmm.algebras import SCALED, Algebra
 from emviz.models.hmm.layout import Layout
 
 # While no move weighs less than this, whatever underflows in scaled arithmetic is negligible.
@@ -51,8 +51,10 @@ class Sweep:
         def fill(cells: slice) -> float:
             logs = nodes.logs(cells)
             peak = logs.max(axis=0)
-            self._cells[:, cells] = algebra.from_logs(subtract(logs, peak))
-            return float(peak.sum())
+            if (total := float(peak.sum())) > -np.inf:
+                logs -= peak
+                algebra.from_logs(logs, out=self._cells[:, cells])
+            return total
 
         self.log_total = sum(map_blocks(fill, layout.n_cells, nodes.width))
         if self.log_total == -np.inf:

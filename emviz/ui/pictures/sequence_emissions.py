@@ -67,8 +67,9 @@ class Curves(Emissions):
         densities = np.minimum(densities / (1.1 * min(peaks.max(), 5 * peaks.min())), 1.05)
         with sketch.clipped():
             for k, (x, along) in enumerate(zip(densities, y, strict=True)):
-                sketch.fill(np.r_[0, x, 0], along[np.r_[0, : len(x), -1]], sketch.colour(k, 0.12))
-                sketch.line(x, along, sketch.colour(k), 2.2)
+                outline = np.r_[0, x, 0], np.r_[along[0], along, along[-1]]
+                sketch.fill(*outline, sketch.colour(k, 0.12))
+                sketch.line(*outline, sketch.colour(k), 2.2)
         for k, peak in enumerate(np.minimum(densities.max(axis=1), 0.95)):
             self._handles(sketch, theta, k, peak, levels[k], sds[k])
 
