@@ -284,6 +284,7 @@ X, Y = [1, 2, 3, 4, 5, 6], [2, 1, 4, 3, 7, 5]
         ("poisson", {"y": [3, 3]}, "only 1 distinct value"),
         ("poisson", {"x": X, "y": Y}, "needs one column"),
         ("latent-class", {"a": [1, 1], "b": [0, 0]}, "only 1 distinct row"),
+        ("latent-class", {"a": [5, 5], "b": [7, 7]}, "nothing to estimate"),
         ("latent-class", {"id": range(101)}, "“id” has 101 different values"),
         ("regression", {"y": Y}, "then the response"),
         ("regression", {"batch": [1] * 6, "y": Y}, "“batch” is constant.*slope"),

@@ -44,8 +44,10 @@ class LatentClass(Mixture):
                 )
         x, counts = tally(codes, data.counts)
         family = Categorical(x, items, k)
-        family.require_distinct_rows()
         n_free, patterns = k - 1 + family.probs.n_free, math.prod(len(i.categories) for i in items)
+        if patterns == 1:
+            raise InputError("Every item has only one category, so there is nothing to estimate.")
+        family.require_distinct_rows()
         if n_free >= patterns:
             message = (
                 f"The items have only {patterns} possible patterns, too few to determine "

@@ -1,0 +1,123 @@
+"""Latent classes of images: each class's chance of ink, above some of the images tinted by q."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QRectF
+
+from emviz.arrays import Array
+from emviz.models.mixtures.latent_class import LatentClass
+from emviz.models.parameters import Coordinate, Theta
+from emviz.ui.gestures import Focus, Hover
+from emviz.ui.numbers import brief
+from emviz.ui.pictures.base import Motion, Picture
+from emviz.ui.pictures.marks import describe_shares, split_row
+from emviz.ui.sketch import BELOW, LEFT, Limits, Sketch
+from emviz.ui.theme import rgb
+
+MOST_IMAGES = 120
+HEADING = 22
+CAPTION = 20
+CELL = 36  # the width of an image of the data, with its gap
+
+
+class PixelClasses(Picture[LatentClass]):
+    margins = (16, 2, 16, 8)
+    hint = "Point at an image to see its q. Click a pixel of a class to flip it."
+
+    def prepare(self) -> None:
+        model, n = self.model, self.model.n_rows
+        assert model.image_shape is not None
+        self.shape = model.image_shape
+        # Shuffled, since however many fit on screen should stand for all the data.
+        self.rows = np.random.default_rng(0).choice(n, min(n, MOST_IMAGES), replace=False)
+        self.images = model.family.x[:, self.rows].T
+        self.split = self.shares()[:, self.rows]
+
+    def draw(self, sketch: Sketch, motion: Motion["PixelClasses"]) -> None:
+        rect = sketch.rect
+        upper = QRectF(rect.left(), rect.top(), rect.width(), 0.5 * rect.height())
+        self._draw_classes(sketch, upper, motion.theta)
+        self._draw_images(sketch, rect.adjusted(0, upper.height(), 0, 0), motion)
+
+    def _draw_classes(self, sketch: Sketch, rect: QRectF, theta: Theta) -> None:
+        heading = "θ: each class’s chance of ink, and its weight"
+        sketch.text(rect.left(), rect.top() + 10, heading, anchor=LEFT, room=rect.width())
+        k, aspect = self.model.n_components, self.shape[0] / self.shape[1]
+        across = np.arange(1, k + 1)
+        pitches = (rect.height() - HEADING) / np.ceil(k / across)
+        widths = np.minimum(
+            0.9 * rect.width() / across, np.maximum(pitches - CAPTION, 0.6 * pitches) / aspect
+        )
+        best = widths.argmax()
+        width, pitch = widths[best], min(rect.width() / across[best], 1.5 * widths[best])
+        left = rect.center().x() - pitch * across[best] / 2 + (pitch - width) / 2
+        for c, ink in enumerate(theta["item_probs"][:, :, 1].T):
+            row, column = divmod(c, across[best])
+            top = rect.top() + HEADING + row * pitches[best]
+            box = QRectF(left + column * pitch, top, width, width * aspect)
+            tile = self._tile(sketch, box, ink, np.array(rgb(sketch.theme.component(c))), c)
+            tile.region(box, hover=partial(self._hover, c), click=partial(self._flipped, c))
+            if width > 34:
+                name = f"Class {c + 1} · " * int(pitch > 90)
+                label, at = (
+                    f"{name}{self.theta['weights'][c]:.2f}",
+                    (box.center().x(), box.bottom() + 2),
+                )
+                sketch.text(*at, label, sketch.colour(c), anchor=BELOW, bold=True)
+
+    def _draw_images(self, sketch: Sketch, rect: QRectF, motion: Motion["PixelClasses"]) -> None:
+        across = max(1, int(rect.width() // CELL))
+        pitch = (rect.width() + 5) / across
+        width, room = pitch - 5, rect.height() - HEADING + 4
+        height = min(width * self.shape[0] / self.shape[1], room - 10)
+        down = max(1, int(room // (height + 10)))
+        count = min(len(self.rows), across * down)
+        heading = (
+            f"Seen: {count} of {self.model.data.total:,.0f} images. Hidden: which class? q says"
+        )
+        sketch.text(rect.left(), rect.top() + 11, heading, anchor=LEFT, room=rect.width())
+        split = motion.blend(lambda picture: picture.split)
+        chosen = sketch.focus.component
+        colours = sketch.theme.blend(
+            split if chosen is None else split * np.eye(len(split))[:, [chosen]]
+        )
+        for i, row in enumerate(self.rows[:count].tolist()):
+            top = rect.top() + HEADING + i // across * room / down
+            box = QRectF(rect.left() + i % across * pitch, top, width, height)
+            if sketch.focus.row == row:
+                ring = box.adjusted(-2, -2, 2, 7)
+                sketch.bar(
+                    ring.left(), ring.top(), ring.right(), ring.bottom(), sketch.theme.ink, 2
+                )
+            self._tile(sketch, box, self.images[i], colours[i])
+            y = box.bottom() + 1
+            split_row(sketch, box.left(), y, box.right(), y + 4, split[:, i], size=0)
+            sketch.region(box, hover=partial(self._hover_image, i))
+
+    def _tile(
+        self, sketch: Sketch, box: QRectF, ink: Array, colour: Array, k: int | None = None
+    ) -> Sketch:
+        """Draw an image, and return a sketch whose coordinates are its pixels."""
+        blank = np.array(rgb(sketch.theme.grid))
+        dimming = 1 if k is None else sketch.colour(k).alphaF()
+        tile = sketch.panel(box, Limits(0, self.shape[1], self.shape[0], 0))
+        tile.image(blank + dimming * ink.reshape(*self.shape, 1) * (colour - blank), tile.limits)
+        return tile
+
+    def _cell(self, k: int, x: float, y: float) -> Coordinate:
+        pixel = np.ravel_multi_index((int(y), int(x)), self.shape, mode="clip")
+        return Coordinate(self.model.family.probs, int(pixel), k)
+
+    def _hover(self, k: int, x: float, y: float) -> Hover:
+        cell = self._cell(k, x, y)
+        return Hover(
+            Focus(k), f"P({cell.parameter.labels[cell.row]}) = {brief(cell.get(self.theta))}"
+        )
+
+    def _hover_image(self, i: int, *_: float) -> Hover:
+        return Hover(Focus(row=int(self.rows[i])), describe_shares(self.split[:, i]).strip())
+
+    def _flipped(self, k: int, x: float, y: float) -> Theta:
+        cell = self._cell(k, x, y)
+        return cell.set(self.theta, 0.9 if cell.get(self.theta) < 0.5 else 0.1)
