@@ -8,7 +8,7 @@ import emviz
 from emviz import models
 from emviz.data.read import as_table
 from emviz.errors import InputError
-from emviz.models.incomplete import gaps
+from emviz.models import blocks
 from tests.support import DATA, HARD_INPUTS, assert_digits, number_table
 
 AIR = ("ozone", "solar_r", "wind", "temp")
@@ -105,10 +105,10 @@ def test_a_blank_row_changes_nothing():
     assert whole.bic == pytest.approx(2 * 821.388325 + 5 * np.log(150), abs=1e-4)
 
 
-def test_many_patterns_in_many_batches_match_each_row_alone(monkeypatch):
-    monkeypatch.setattr(gaps, "BATCH_NUMBERS", 400)
+def test_many_patterns_in_several_blocks_match_each_row_alone(monkeypatch):
+    monkeypatch.setattr(blocks, "BLOCK_NUMBERS", 400)
     rng = np.random.default_rng(0)
-    x = np.where(rng.random((200, 10)) < 0.2, NAN, rng.normal(size=(200, 10)))
+    x = np.where(rng.random((600, 10)) < 0.2, NAN, rng.normal(size=(600, 10)))
     model = models.bind("missing-normal", as_table(x))
     theta = model.random_start(rng)
     q = model.expect(theta)

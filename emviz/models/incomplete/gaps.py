@@ -8,8 +8,6 @@ import numpy as np
 from emviz.arrays import Array, Indices
 from emviz.errors import checkpoint
 
-BATCH_NUMBERS = 500_000
-
 
 class Batch(NamedTuple):
     """Rows that all lack the same number of cells, m, though not the same cells."""
@@ -38,14 +36,11 @@ class Batch(NamedTuple):
 def batches(values: Array) -> Iterator[Batch]:
     """All the rows of `values`, of shape (n_samples, n_features)."""
     order, begins = _by_pattern(values)
-    n_blank, d = np.isnan(values).sum(axis=1)[order], values.shape[1]
+    n_blank = np.isnan(values).sum(axis=1)[order]
     for m in np.unique(n_blank).tolist():
-        alike, size = np.flatnonzero(n_blank == m), max(1, BATCH_NUMBERS // (d * (m + 1)))
-        for part in np.split(alike, range(size, len(alike), size)):
-            checkpoint()
-            rows, first = order[part], np.r_[True, begins[part[1:]]]
-            patterns = np.isnan(values[rows[first]]).nonzero()[1].reshape(first.sum(), m)
-            yield Batch(rows, values[rows], patterns, np.cumsum(first) - 1)
+        rows, first = order[n_blank == m], begins[n_blank == m]
+        patterns = np.isnan(values[rows[first]]).nonzero()[1].reshape(first.sum(), m)
+        yield Batch(rows, values[rows], patterns, np.cumsum(first) - 1)
 
 
 def condense(values: Array, weights: Array) -> tuple[Array, Array]:
@@ -63,7 +58,9 @@ def condense(values: Array, weights: Array) -> tuple[Array, Array]:
         checkpoint()
         rows = order[begin:end]
         parts.append(_sigma_points(values[rows], weights[rows]))
-    return np.vstack([part[0] for part in parts]), np.hstack([part[1] for part in parts])
+    values, weights = map(np.concatenate, zip(*parts, strict=True))
+    order = np.isnan(values).sum(axis=1).argsort(kind="stable")  # so that a block has few batches
+    return values[order], weights[order]
 
 
 def _sigma_points(values: Array, weights: Array) -> tuple[Array, Array]:

@@ -1,18 +1,22 @@
 """A multivariate normal distribution, from rows with blanks. Z is the cells that are missing."""
 
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
 from emviz.arrays import Array, Mask
 from emviz.data.table import Selection
-from emviz.errors import InputError, checkpoint
+from emviz.errors import InputError
 from emviz.models.base import EXACT, Expectation, Flag, Model, Options, Rule, flags
+from emviz.models.blocks import map_blocks
 from emviz.models.covariance import Covariance, require_spread, resolution_floor
 from emviz.models.families.gaussian_kernels import Moments, Whitening
 from emviz.models.incomplete.completion import Completion, mean_and_sd, weights_of
-from emviz.models.incomplete.gaps import batches, condense
+from emviz.models.incomplete.gaps import Batch, batches, condense
 from emviz.models.parameters import Held, Parameter, Theta, freeze
+
+Sums = tuple[Array, Array, float, float]
 
 
 class MissingNormal(Model):
@@ -35,7 +39,7 @@ class MissingNormal(Model):
         self.floor = np.array([resolution_floor(values) for values, _ in columns])
         _require_independence(self.x, self.sds, data.names)
         self._values, self._weights = condense(self.x.T - self.centre, weights)
-        self._batches = list(batches(self._values))
+        self._batches: dict[int, list[Batch]] = {}  # of each block, by its first row
         labels = [f"μ {name}" for name in data.names]
         mean = Parameter("mean", (len(labels),), labels, component_axis=None, scale=1.5 * self.sds)
         self.covariance = Covariance.over("covariance", data.names, None)
@@ -56,25 +60,16 @@ class MissingNormal(Model):
         self, theta: Theta, rule: Rule = EXACT, previous: Expectation | None = None
     ) -> Expectation:
         """Each row's blanks are normal, with their conditional mean and covariance."""
-        d, mean = len(self.x), theta["mean"] - self.centre
-        whitening = Whitening.of(theta["covariance"][None])
-        first, second, loglik, entropy = np.zeros(d), np.zeros((d, d)), 0.0, 0.0
-        for batch in self._batches:
-            checkpoint()
-            filled, roots = batch.complete(mean, whitening.matrices[0])
-            weights, blanks = self._weights[batch.rows], batch.patterns
-            sizes = np.bincount(batch.pattern_of, weights)
-            first += weights @ filled
-            second += filled.T * weights @ filled
-            cells = blanks[:, :, None] * d + blanks[:, None, :]
-            doubt = sizes[:, None, None] * roots @ roots.mT
-            second += np.bincount(cells.ravel(), doubt.ravel(), d * d).reshape(d, d)
-            # p(y) = p(y, z) / p(z | y) at any z, and so at the peak of q.
-            white = (filled - mean) @ whitening.matrices[0].T
-            joint = weights @ (whitening.log_peaks[0] - np.einsum("nd,nd->n", white, white) / 2)
-            widths = np.log(abs(np.einsum("pii->pi", roots)) * np.sqrt(2 * np.pi)).sum(axis=1)
-            loglik += joint + sizes @ widths
-            entropy += sizes @ (widths + blanks.shape[1] / 2)
+        mean, whitening = theta["mean"] - self.centre, Whitening.of(theta["covariance"][None])
+
+        def absorb(rows: slice) -> list[Sums]:
+            if rows.start not in self._batches:
+                self._batches[rows.start] = list(batches(self._values[rows]))
+            weights = self._weights[rows]
+            return [_sums(b, weights[b.rows], mean, whitening) for b in self._batches[rows.start]]
+
+        parts = chain(*map_blocks(absorb, len(self._values), 4 * len(mean)))
+        first, second, loglik, entropy = (np.sum(p, axis=0) for p in zip(*parts, strict=True))
         second = (second + second.T) / 2
         size = self._weights.sum(keepdims=True)
         stats = Moments.about(self.centre, size, first[None], second[None])
@@ -100,11 +95,17 @@ class MissingNormal(Model):
         """The posterior of some rows, of shape (n_features, n_rows)."""
         whitening = Whitening.of(theta["covariance"][None]).matrices[0]
         means, sds = np.empty_like(x), np.zeros_like(x)
-        for batch in batches(x.T):
-            filled, roots = batch.complete(theta["mean"], whitening)
-            means[:, batch.rows] = filled.T
-            blanks = batch.patterns[batch.pattern_of], batch.rows[:, None]
-            sds[blanks] = np.linalg.norm(roots, axis=2)[batch.pattern_of]
+
+        def fill(block: slice) -> None:
+            for batch in batches(x.T[block]):
+                filled, roots = batch.complete(theta["mean"], whitening)
+                rows = block.start + batch.rows
+                means[:, rows] = filled.T
+                blanks = batch.patterns[batch.pattern_of], rows[:, None]
+                sds[blanks] = np.linalg.norm(roots, axis=2)[batch.pattern_of]
+
+        if x.size:
+            map_blocks(fill, x.shape[1], 4 * len(x))
         return Completion(means, sds)
 
     def explain(self, flag: Flag, q: Expectation) -> str:
@@ -119,6 +120,20 @@ class MissingNormal(Model):
 
     def _theta(self, mean: Array, correlation: Array) -> Theta:
         return freeze({"mean": mean, "covariance": correlation * np.outer(self.sds, self.sds)})
+
+
+def _sums(batch: Batch, weights: Array, mean: Array, whitening: Whitening) -> Sums:
+    """A batch's part of Σ E_q[y], Σ E_q[yyᵀ], L and H."""
+    d, blanks, sizes = len(mean), batch.patterns, np.bincount(batch.pattern_of, weights)
+    filled, roots = batch.complete(mean, whitening.matrices[0])
+    cells = blanks[:, :, None] * d + blanks[:, None, :]
+    doubt = np.bincount(cells.ravel(), (sizes[:, None, None] * roots @ roots.mT).ravel(), d * d)
+    second = filled.T * weights @ filled + doubt.reshape(d, d)
+    # p(y) = p(y, z) / p(z | y) at any z, and so at the peak of q.
+    white = (filled - mean) @ whitening.matrices[0].T
+    joint = weights @ (whitening.log_peaks[0] - np.einsum("nd,nd->n", white, white) / 2)
+    widths = sizes @ np.log(abs(np.einsum("pii->pi", roots)) * np.sqrt(2 * np.pi)).sum(axis=1)
+    return weights @ filled, second, joint + widths, widths + sizes.sum() * blanks.shape[1] / 2
 
 
 def _usable(data: Selection) -> Selection:
