@@ -3,14 +3,15 @@
 import json
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from emviz.data.read import as_table
 from emviz.engine.frame import iteration_at, phase_at
 from emviz.engine.history import History
-from emviz.engine.restarts import bic, keep_held, score, seeded_start
+from emviz.engine.restarts import bic, restarts_like, score
 from emviz.engine.stopping import Status
 from emviz.errors import InputError
 from emviz.models.parameters import Theta
@@ -53,14 +54,8 @@ def fit(data: object, *, iterations: int | None = None, restarts: int = 1, **cho
         raise InputError("restarts must be 1 or more.")
     setup = describe(data, **choices)
     model = setup.bind()
-    first = setup.first_leg(model)
-    assert first.theta is not None
-    others = (
-        replace(first, theta=keep_held(model, first.held, first.theta, start))
-        for start in (seeded_start(model, setup.seed, attempt) for attempt in range(1, restarts))
-    )
-    runs = (History(model, (leg,), iterations, budget=0) for leg in (first, *others))
-    return _summarise(max(runs, key=score))
+    runs = restarts_like(model, setup.first_leg(model), setup.seed, iterations)
+    return _summarise(max(islice(runs, restarts), key=score))
 
 
 def show(data: object = None, *, example: str = OPENING, **choices: Any) -> None:

@@ -31,6 +31,7 @@ class Frame:
     by_hand: bool = False
     passes: int = 1  # over the data, since the start
     memory: Any = None  # whatever the algorithm carries from one M-step to the next
+    remark: str = ""  # the algorithm's own words on an M-step
 
     @property
     def phase(self) -> Phase:

@@ -8,7 +8,7 @@ import numpy as np
 from emviz.arrays import Array
 from emviz.engine.frame import Frame
 from emviz.engine.steps import Leg, step
-from emviz.engine.stopping import MAX_ITERATIONS, PATIENCE, Stop, has_settled, judge
+from emviz.engine.stopping import PATIENCE, Stop, has_settled, judge
 from emviz.errors import checkpoint
 from emviz.models.base import Model
 
@@ -112,14 +112,16 @@ class History:
     def _judge(self, frame: Frame) -> Stop | None:
         if self.iterations is not None:
             return judge(self.model, frame, False, self.iterations)
+        leg = self.legs[-1]
         # Gains say nothing across a change of course, so only the current leg's count.
-        leg_start = self.legs[-1].index + self.legs[-1].index % 2
+        leg_start = leg.index + leg.index % 2
         if frame.index <= leg_start:
             return judge(self.model, frame, False, frame.iteration + 1)
         latest = self._trace[max(leg_start, frame.index - 2 * PATIENCE - 2) : frame.index + 1 : 2]
         objectives = latest["loglik" if self.model.exact_e_step else "bound"].tolist()
         settled = has_settled(frame, objectives, self.model.n_observations)
-        return judge(self.model, frame, settled, leg_start // 2 + MAX_ITERATIONS)
+        settled = settled and leg.algorithm.may_stop(self.model, frame, leg.held)
+        return judge(self.model, frame, settled, leg.index // 2 + leg.algorithm.limit)
 
     def _keep(self, frame: Frame) -> None:
         if not self._capacity:

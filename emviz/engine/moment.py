@@ -27,6 +27,7 @@ class Moment:
     leg: Leg  # that made `frame`
     stop: Stop | None  # if the run ends at `frame`
     history: History  # only for use on the thread that runs it
+    pinned: tuple[tuple[str, History], ...] = ()  # named runs on the same data, to compare with
 
     @classmethod
     def at(cls, history: History, index: int) -> "Moment":
@@ -45,10 +46,3 @@ class Moment:
             history.stop if is_last else None,
             history,
         )
-
-    @property
-    def changes(self) -> list[float]:
-        """How much L, the bound and KL move over this iteration, where that is known."""
-        e, m = self.after_e, self.after_m
-        pairs = [(e.loglik, m.loglik), (e.bound, m.bound), (e.kl, m.kl)]
-        return [abs(b - a) for a, b in pairs if a is not None and b is not None]

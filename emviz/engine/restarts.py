@@ -1,31 +1,29 @@
-"""Starts, and choosing among the runs that they lead to."""
+"""Many runs from different starts: which is best, and which end in the same place."""
 
 import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import count
 
 import numpy as np
 
 from emviz.engine.history import History
+from emviz.engine.starts import keep_held, seeded_start
+from emviz.engine.steps import Leg
+from emviz.engine.stopping import Status
 from emviz.models.base import Model
-from emviz.models.parameters import Held, Theta, freeze
+from emviz.models.parameters import Theta
 
 
-def seeded_start(model: Model, seed: int, attempt: int = 0) -> Theta:
-    """Attempt 0 is the model's default start. The others are random, to explore more widely."""
-    rng = np.random.default_rng((seed, attempt))
-    return model.random_start(rng) if attempt else model.start(rng)
-
-
-def nudge(model: Model, theta: Theta, held: Held, seed: int, strength: float = 0.15) -> Theta:
-    """θ moved part of the way to a random start, which parts merged components."""
-    target = seeded_start(model, seed, attempt=1)
-    moved = {name: value + strength * (target[name] - value) for name, value in theta.items()}
-    return keep_held(model, held, theta, moved)
-
-
-def keep_held(model: Model, held: Held, old: Theta, new: Theta) -> Theta:
-    return freeze(
-        {p.name: p.hold(held[p.name], old[p.name], new[p.name]) for p in model.parameters}
-    )
+def restarts_like(
+    model: Model, first: Leg, seed: int, iterations: int | None = None
+) -> Iterator[History]:
+    """The run that `first` starts, then runs from random starts that share its locked values."""
+    assert first.theta is not None
+    yield History(model, (first,), iterations, budget=0)
+    for attempt in count(1):
+        start = keep_held(model, first.held, first.theta, seeded_start(model, seed, attempt))
+        yield History(model, (replace(first, theta=start),), iterations, budget=0)
 
 
 def score(history: History) -> float:
@@ -42,3 +40,41 @@ def bic(history: History) -> float | None:
     if last.loglik is None or score(history) == -math.inf:
         return None
     return -2 * last.loglik + model.n_free(history.legs[-1].held) * math.log(model.n_observations)
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """Where a run began and ended."""
+
+    start: Theta
+    end: Theta
+    status: Status
+    score: float
+    iterations: int
+
+    @classmethod
+    def of(cls, history: History) -> "Outcome":
+        last = history.finish()
+        assert history.stop is not None
+        return cls(
+            history[0].theta, last.theta, history.stop.status, score(history), last.iteration
+        )
+
+    def is_as_high_as(self, other: "Outcome") -> bool:
+        if self.status != other.status:
+            return False
+        return (
+            self.status in ("collapsed", "iteration-limit") or abs(self.score - other.score) < 1e-3
+        )
+
+    def is_same_optimum(self, other: "Outcome", model: Model) -> bool:
+        """Up to relabelling, which leaves each parameter's sorted values as they are."""
+        if not self.is_as_high_as(other):
+            return False
+        for parameter in model.parameters if self.status == "converged" else ():
+            a, b = (
+                np.sort(parameter.grid(each.end[parameter.name]), None) for each in (self, other)
+            )
+            if abs(a - b).max(initial=0) > 0.02 * abs(a).max(initial=0):
+                return False
+        return True

@@ -1,7 +1,7 @@
 """The EM loop, as a pure function from one frame to the next."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from emviz.engine.algorithms import Algorithm, Move
 from emviz.engine.frame import Frame
@@ -46,13 +46,15 @@ def _e_step(model: Model, frame: Frame, leg: Leg, own_rule: Rule | None) -> Fram
         model.q_function(q.stats, frame.theta),
         by_hand=own_rule is not None,
         passes=frame.passes,
-        memory=frame.memory if leg.index < frame.index else None,
+        memory=frame.memory if leg.index <= frame.index else None,
     )
 
 
 def _m_step(model: Model, frame: Frame, leg: Leg, own_theta: Theta | None) -> Frame:
     q = frame.q
     assert q is not None
+    if leg.index > frame.index:  # what another algorithm carried means nothing to this one
+        frame = replace(frame, memory=None)
     move = Move(own_theta) if own_theta else leg.algorithm.move(model, frame, q, leg.held)
     rule = leg.algorithm.rule(frame.iteration + 1)
     upcoming = move.upcoming or _look_ahead(model, move.theta, rule, q)
@@ -67,6 +69,7 @@ def _m_step(model: Model, frame: Frame, leg: Leg, own_theta: Theta | None) -> Fr
         by_hand=own_theta is not None,
         passes=frame.passes + move.passes + (move.upcoming is None),
         memory=move.memory,
+        remark=move.remark,
     )
 
 

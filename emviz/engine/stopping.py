@@ -10,7 +10,6 @@ from emviz.models.base import Model
 
 Status = Literal["converged", "iteration-limit", "collapsed", "merged", "cancelled"]
 
-MAX_ITERATIONS = 10_000
 REMAINING_GAIN = 1e-6
 PATIENCE = 5
 
@@ -51,6 +50,10 @@ def judge(model: Model, frame: Frame, settled: bool, limit: int) -> Stop | None:
         return Stop("collapsed", notes)
     if not settled:
         message = f"Stopped at the limit of {limit:,} iterations, which is not convergence."
+        if frame.q and frame.q.rule.seed:
+            message = (
+                f"Stopped after {limit:,} iterations. With drawn Z, θ wanders and never settles."
+            )
         return Stop("iteration-limit", (message, *notes))
     if frame.upcoming and (twins := model.twins(frame.upcoming)):
         message = (

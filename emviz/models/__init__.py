@@ -30,4 +30,4 @@ def bind(
         columns = model.default_columns(Table(table.name, rest))
     if not columns:
         raise model.unsuited()
-    return model(Selection.of(table, columns, counts), chosen)
+    return model.bound_to(Selection.of(table, columns, counts), chosen)

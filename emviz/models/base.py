@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
@@ -87,12 +87,20 @@ class Model(ABC):
     exact_e_step: ClassVar[bool] = True  # False: q is variational, and KL stays above 0
 
     data: Selection
+    chosen: Options
     parameters: tuple[Parameter, ...]
     n_components: int = 1
 
     @abstractmethod
     def __init__(self, data: Selection, options: Options) -> None:
         """Bind to the data, or raise an InputError that says why they do not suit."""
+
+    @classmethod
+    def bound_to(cls, data: Selection, options: Options) -> Self:
+        """The model, remembering its options, so that it can be bound again with others."""
+        model = cls(data, options)
+        model.chosen = options
+        return model
 
     @classmethod
     def default_columns(cls, table: Table) -> tuple[str, ...]:
@@ -133,6 +141,10 @@ class Model(ABC):
 
     def loglik(self, theta: Theta) -> float | None:
         return self.expect(theta).loglik
+
+    def divergence(self, q: Expectation, theta: Theta) -> float | None:
+        """KL(q ‖ p(Z | Y, θ)) from its definition rather than as L − bound, where that is feasible."""
+        return None
 
     @property
     def n_observations(self) -> float:

@@ -87,6 +87,22 @@ class RowwiseModel(Model):
 
         return np.hstack(map_blocks(shares, self.n_rows, kernel.width))
 
+    def divergence(self, q: Expectation, theta: Theta) -> float:
+        source, target = self.kernel(q.theta), self.kernel(theta)
+
+        def total(rows: slice) -> float:
+            counts = None if self.counts is None else self.counts[rows]
+            shares = _apply(q.rule, source.block(rows).logs, rows, counts)
+            logs = target.block(rows).logs
+            log_posterior = np.where(shares > 0, logs - np.logaddexp.reduce(logs), 0)
+            if q.rule.seed:  # each individual's q is a point mass, whatever their shares are
+                terms = -shares * log_posterior
+            else:
+                terms = xlogy(shares, shares) - shares * log_posterior
+            return float((terms if counts is None else terms * counts).sum())
+
+        return sum(map_blocks(total, self.n_rows, source.width))
+
     def log_joint(self, theta: Theta, rows: slice) -> Array:
         """log p(y, z | θ), of shape (K, n_rows)."""
         return self.kernel(theta).block(rows).logs
@@ -121,5 +137,8 @@ def _apply(rule: Rule, logs: Array, rows: slice, counts: Array | None) -> Array:
         q = np.random.default_rng((*rule.seed, rows.start)).multinomial(sizes, q.T).T / sizes
     for row, shares in rule.rows:
         if rows.start <= row < rows.stop:
-            q[:, row - rows.start] = shares
+            # Weight on an impossible z would make KL infinite.
+            allowed = shares * (logs[:, row - rows.start] > -np.inf)
+            if allowed.any():
+                q[:, row - rows.start] = allowed / allowed.sum()
     return np.asarray(q)

@@ -9,19 +9,22 @@ from PySide6.QtCore import (
     QEasingCurve,
     QEvent,
     QMarginsF,
+    QPoint,
     QPointF,
     QRectF,
     Qt,
     QVariantAnimation,
     Signal,
 )
-from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QToolTip
 
 from emviz.ui.gestures import Focus, Hover, Target
 from emviz.ui.pictures.base import Motion, Picture
 from emviz.ui.sketch import Limits, Sketch
 from emviz.ui.theme import LIGHT, Theme
+
+WHEEL_LINE = 40  # eighths of a degree
 
 
 class Canvas(pg.GraphicsView):  # type: ignore[misc]
@@ -40,6 +43,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self._held_limits: Limits | None = None  # by a drag, or by the user's own zoom
         self._grab: tuple[Target, QPointF] | None = None
         self._is_zoomed = False
+        self._wheel = QPoint()
         self._transition = QVariantAnimation(self, startValue=0.0, endValue=1.0)
         self._transition.setEasingCurve(QEasingCurve.Type.InOutSine)
         self._transition.valueChanged.connect(self.redraw)
@@ -139,6 +143,20 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             self._let_go()
         else:
             self.mousePressEvent(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        scroll = next(
+            (t.scroll for t in self._targets_at(event.position() / self.zoom) if t.scroll), None
+        )
+        if scroll is None:
+            self._place_box()
+            super().wheelEvent(event)
+            return
+        self._wheel -= event.angleDelta()  # a touchpad sends many small turns
+        right, down = int(self._wheel.x() / WHEEL_LINE), int(self._wheel.y() / WHEEL_LINE)
+        self._wheel -= QPoint(right, down) * WHEEL_LINE
+        if right or down:
+            self.intended.emit(scroll(right, down), None)
 
     def leaveEvent(self, event: QEvent) -> None:
         super().leaveEvent(event)

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from PySide6.QtCore import QPointF, QRectF
 
-from emviz.models.base import Rule
+from emviz.models.base import Options, Rule
 from emviz.models.parameters import Theta
 
 
@@ -18,7 +18,7 @@ class Focus(NamedTuple):
 
 
 class Pick(NamedTuple):
-    """Set one of the picture's own choices."""
+    """Set one of the picture's own choices. The choice "row" is shared by all views."""
 
     key: str
     option: int
@@ -32,8 +32,28 @@ class StartAt(NamedTuple):
     theta: Theta
 
 
+class Refit(NamedTuple):
+    """Start again with other options."""
+
+    options: Options
+    start: Theta
+
+
+class Copy(NamedTuple):
+    """Put text on the clipboard. It is made on the worker."""
+
+    make: Callable[[], str]
+
+
+class Pin(NamedTuple):
+    """Pin the run on show, or act on a pinned one by its position among the comparable pins."""
+
+    action: Literal["pin", "unpin", "revisit"]
+    position: int = 0
+
+
 # A θ is an M-step by hand, or a new start before the first step; a rule is an E-step by hand.
-Intention: TypeAlias = Theta | Rule | Pick | Seek | StartAt | None
+Intention: TypeAlias = Theta | Rule | Pick | Seek | StartAt | Refit | Copy | Pin | None
 
 
 class Hover(NamedTuple):
@@ -50,3 +70,4 @@ class Target:
     drag: Callable[[QPointF], Intention] | None = None
     click: Callable[[QPointF], Intention] | None = None
     anchor: QPointF | None = None  # of a handle, which keeps its offset from the pointer
+    scroll: Callable[[int, int], Intention] | None = None  # takes lines to the right and down

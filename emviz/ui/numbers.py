@@ -1,11 +1,12 @@
 """Numbers as people should read them: a true minus, enough digits, and never −0.00."""
 
 import math
-from collections.abc import Iterable
 
 import numpy as np
 
 from emviz.arrays import Array
+from emviz.engine.frame import rounding
+from emviz.engine.moment import Moment
 
 UNKNOWN = "unknown"
 
@@ -32,10 +33,23 @@ def brief(value: float, digits: int = 4) -> str:
     return f"{mantissa}e{int(exponent)}".replace("-", "−")
 
 
-def decimals_for(changes: Iterable[float]) -> int:
-    """Enough decimals to show two digits of the smallest change that is not mere rounding."""
-    smallest = min((change for change in changes if 1e-11 < change < math.inf), default=1.0)
-    return min(10, max(2, 1 - math.floor(math.log10(smallest))))
+def decimals_for(moment: Moment) -> int:
+    """Enough decimals for two digits of the iteration's smallest change beyond mere rounding.
+
+    Up to two more are added if that makes the sums on screen come out as printed.
+    """
+    e, m, frame = moment.after_e, moment.after_m, moment.frame
+    before, after, now = (np.array([f.loglik, f.bound, f.kl], dtype=float) for f in (e, m, frame))
+    changes = (after - before).tolist()
+    noise = 10 * rounding(e.bound or 0)
+    smallest = min((abs(x) for x in changes if noise < abs(x) < math.inf), default=1.0)
+    least = min(10, max(2, 1 - math.floor(math.log10(smallest))))
+    sums = [now.tolist(), changes] if frame.phase == "M" else [now.tolist()]
+    for decimals in range(least, min(least + 3, 11)):
+        printed = ([round(x, decimals) for x in terms] for terms in sums)
+        if not any(abs(total - a - b) > 0.5 / 10**decimals for total, a, b in printed):
+            return decimals
+    return least
 
 
 def ticks(

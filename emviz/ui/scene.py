@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from emviz.engine.history import History
@@ -37,12 +37,15 @@ class Scene:
     extent: Extent
 
 
-def compose(run: Run, index: int, painters: Mapping[object, Painter]) -> Iterator[Scene]:
+def compose(
+    run: Run, index: int, painters: Mapping[object, Painter], pins: list[Run]
+) -> Iterator[Scene]:
     """The scene at `index`, or as far towards it as the run gets in one stride."""
     history = run.history()
     history.reach(min(index, len(history) + 1))
     _run_on(history, index, STRIDE_SECONDS)
     moment = Moment.at(history, min(index, len(history) - 1))
+    moment = replace(moment, pinned=tuple((pin.name, pin.history()) for pin in pins))
     pictures = {key: paint(moment) for key, paint in painters.items()}
     yield Scene(run, moment, pictures, Extent.of(history))
 

@@ -4,14 +4,16 @@ import logging
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QGuiApplication
 
 from emviz.errors import InputError
 from emviz.models.base import Rule
 from emviz.ui import formulas
-from emviz.ui.gestures import Intention, Seek, StartAt
+from emviz.ui.gestures import Copy, Intention, Pin, Refit, Seek, StartAt
 from emviz.ui.scene import Extent, Painter, Scene, compose, look_ahead, refine
 from emviz.ui.worker import Job, Worker
 from emviz.workspace.setup import Setup
@@ -31,6 +33,7 @@ class Session(QObject):
     refined = Signal(object)  # a Picture; None when formulas become available
     unfit = Signal(str)  # why the set-up cannot run
     refused = Signal(str)  # why a change was not made
+    told = Signal(str)  # what was done, where nothing on screen shows it
 
     def __init__(
         self, setup: Setup, painters: Callable[[], Mapping[object, Painter]], parent: QObject
@@ -103,19 +106,22 @@ class Session(QObject):
             workspace.redo()
 
     def carry_out(self, intention: Intention, gesture: object = None) -> None:
-        if not (self.scene and self.is_current):
+        if not (self.scene and self.is_current and intention):
             return
         if isinstance(intention, Seek):
             self.seek(min(intention.half_step, self.extent.last))
-        elif isinstance(intention, Rule):
-            with self.editing(smooth=gesture is None) as workspace:
-                workspace.set_q(intention, gesture)
-        elif isinstance(intention, StartAt) and self.scene.moment.model.is_valid(intention.theta):
-            with self.editing() as workspace:
-                workspace.start_at(intention.theta)
-        elif isinstance(intention, Mapping) and self.scene.moment.model.is_valid(intention):
-            with self.editing(smooth=gesture is None) as workspace:
-                workspace.set_theta(intention, gesture)
+        elif isinstance(intention, Copy):
+            self.submit("copy", (make() for make in [intention.make]), self._on_copied, priority=1)
+        elif isinstance(intention, Pin) and intention.action != "revisit":
+            pins = self.workspace.comparable_pins()
+            is_new = intention.action == "pin"
+            self.workspace.toggle_pin(self.workspace.run if is_new else pins[intention.position])
+            self.refresh()
+        else:
+            theta = intention.theta if isinstance(intention, StartAt) else intention
+            if not isinstance(theta, Mapping) or self.scene.moment.model.is_valid(theta):
+                with self.editing(smooth=gesture is None) as workspace:
+                    _edit(workspace, intention, gesture)
 
     def load(self, make: Callable[[], Setup], gesture: object = None) -> None:
         """Open a set-up that takes time to make. The open work stays if that fails."""
@@ -140,7 +146,8 @@ class Session(QObject):
             self._making = workspace.setup
             for channel in ("refine", "look ahead"):
                 self.worker.cancel(channel)
-            steps = compose(workspace.run, workspace.position, self._painters())
+            pins = workspace.comparable_pins()
+            steps = compose(workspace.run, workspace.position, self._painters(), pins)
             self.worker.submit("scene", Job(steps, 0, self._on_scene, self._on_failure))
         self.changed.emit()
 
@@ -191,6 +198,10 @@ class Session(QObject):
             self.submit("look ahead", look_ahead(scene.moment.history), self._on_extent, priority=2)
         self.changed.emit()
 
+    def _on_copied(self, text: str) -> None:
+        QGuiApplication.clipboard().setText(text)
+        self.told.emit("Copied. Paste it into a spreadsheet.")
+
     def _on_extent(self, extent: Extent) -> None:
         self.extent = extent
         self.changed.emit()
@@ -212,6 +223,22 @@ class Session(QObject):
             self.scene, self.extent = None, Extent(0, True)
             self.unfit.emit(explain(error))
             self.changed.emit()
+
+
+def _edit(workspace: Workspace, intention: Intention, gesture: object) -> None:
+    match intention:
+        case Rule():
+            workspace.set_q(intention, gesture)
+        case StartAt(theta):
+            workspace.start_at(theta)
+        case Refit(options, start):
+            workspace.open(
+                replace(workspace.setup, options=options, start=start, locks=frozenset())
+            )
+        case Pin(_, position):
+            workspace.revisit(workspace.comparable_pins()[position])
+        case Mapping():
+            workspace.set_theta(intention, gesture)
 
 
 def explain(error: BaseException) -> str:

@@ -77,7 +77,11 @@ class Sketch:
         return self.rect.bottom() - share * self.rect.height()
 
     def point(self, x: float, y: float) -> QPointF:
-        return QPointF(min(max(self.x(x), -FAR), FAR), min(max(self.y(y), -FAR), FAR))
+        # Plain floats: this runs for every mark, and numpy's scalars are ten times slower.
+        rect, (left, right, bottom, top) = self.rect, self.limits
+        px = rect.left() + (float(x) - left) / (right - left) * rect.width()
+        py = rect.bottom() - (float(y) - bottom) / (top - bottom) * rect.height()
+        return QPointF(min(max(px, -FAR), FAR), min(max(py, -FAR), FAR))
 
     def box(self, x0: float, y0: float, x1: float, y1: float) -> QRectF:
         return QRectF(self.point(x0, y0), self.point(x1, y1)).normalized()
@@ -315,15 +319,42 @@ class Sketch:
         hover: Callable[[float, float], Hover | None] | None = None,
         drag: Callable[[float, float], Intention] | None = None,
         click: Callable[[float, float], Intention] | None = None,
+        scroll: Callable[[int, int], Intention] | None = None,
     ) -> None:
         """Pixels that answer to the pointer, in data coordinates. Later ones lie on top."""
 
         def in_data(call: Callable[[float, float], Any] | None) -> Any:
             return call and (lambda pixel: call(*self.to_data(pixel)))
 
-        self.targets.append(
-            Target(rect, in_data(hover) or (lambda _: None), in_data(drag), in_data(click))
-        )
+        answer = in_data(hover) or (lambda _: None)
+        self.targets.append(Target(rect, answer, in_data(drag), in_data(click), scroll=scroll))
+
+    def button(
+        self,
+        x: float,
+        y: float,
+        text: str,
+        intention: Intention,
+        *,
+        align: float = 0,
+        tip: str = "",
+    ) -> QRectF:
+        """A push button at a pixel position, with its middle at y. Returns its pixels."""
+        width, pixels = self.width_of(text) + 20, self.pixels
+        rect = QRectF(round(x - align * width) + 0.5, round(y) - 11.5, round(width), 23)
+        self.painter.setPen(QPen(QColor(self.theme.line), 1))
+        self.painter.setBrush(QColor(self.theme.panel))
+        self.painter.drawRoundedRect(rect, 6, 6)
+        pixels.text(rect.center().x(), rect.center().y(), text, self.theme.ink)
+        self.region(rect, hover=lambda *_: Hover(tip=tip or text), click=lambda *_: intention)
+        return rect
+
+    def notice(self, text: str) -> None:
+        """In place of a picture: why there is none."""
+        rect = self.rect.adjusted(14, 0, -14, -20)
+        self.painter.setFont(font(14))
+        self.painter.setPen(QColor(self.theme.muted))
+        self.painter.drawText(rect, Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignCenter, text)
 
     def _place(self, x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
         px, py = np.broadcast_arrays(self.x(x), self.y(y))

@@ -22,10 +22,10 @@ from emviz.ui.canvas import Canvas
 from emviz.ui.gestures import Focus, Intention, Pick
 from emviz.ui.icons import icon
 from emviz.ui.panels.controls import button, label
-from emviz.ui.pictures.base import Picture
+from emviz.ui.pictures.base import Picks, Picture
 from emviz.ui.scene import Painter, Scene
 from emviz.ui.theme import LIGHT, Theme
-from emviz.ui.views import VIEWS
+from emviz.ui.views import view_picture
 from emviz.workspace.views import VIEW_TITLES
 
 DEFAULT_LAYOUT: dict[str, Any] = {
@@ -83,9 +83,9 @@ class Slot(QFrame):
             self.canvas.show_picture(None)
             self.changed.emit()
 
-    def painter(self, truth: Theta | None) -> Painter:
-        view, picks = VIEWS[self.view], dict(self.picks)
-        return lambda moment: view(moment, picks, truth)
+    def painter(self, truth: Theta | None, shared: Picks) -> Painter:
+        view, picks = self.view, {**self.picks, **shared}
+        return lambda moment: view_picture(view, moment, picks, truth)
 
     def show_picture(self, picture: Picture[Any] | None, milliseconds: int) -> None:
         self.canvas.show_picture(picture, milliseconds)
@@ -106,7 +106,7 @@ class Slot(QFrame):
         self._on_intended(Pick(self.boxes[position].accessibleName(), option), None)
 
     def _on_intended(self, intention: Intention, gesture: object) -> None:
-        if not isinstance(intention, Pick):
+        if not isinstance(intention, Pick) or intention.key == "row":
             self.intended.emit(intention, gesture)
         elif picture := self.canvas.picture:
             options = next(each.options for each in picture.offered if each.key == intention.key)
@@ -123,6 +123,7 @@ class Stage(QStackedWidget):
         super().__init__(objectName="stage")
         self.theme = LIGHT
         self.truth: Theta | None = None
+        self._shared: Picks = {}
         self.slots = [Slot() for _ in DEFAULT_LAYOUT["views"]]
         rows = QSplitter(Qt.Orientation.Vertical)
         self._splitters = [rows, QSplitter(rows), QSplitter(rows)]
@@ -132,7 +133,7 @@ class Stage(QStackedWidget):
         for position, slot in enumerate(self.slots):
             self._splitters[1 if position < 2 else 2].addWidget(slot)
             slot.changed.connect(self.changed)
-            slot.intended.connect(self.intended)
+            slot.intended.connect(self._on_intended)
             slot.canvas.pointed.connect(self.pointed)
             slot.enlarge.clicked.connect(partial(self._on_enlarge, slot))
         self.placeholder = label(name="placeholder", wrap=True)
@@ -144,6 +145,13 @@ class Stage(QStackedWidget):
     def slot(self, view: str) -> Slot:
         return next(slot for slot in self.slots if slot.view == view)
 
+    def reveal(self, view: str) -> None:
+        """Bring a view on stage: to its usual slot if it has one, or else to the upper right."""
+        if not any(slot.view == view and not slot.isHidden() for slot in self.slots):
+            usual = DEFAULT_LAYOUT["views"]
+            shown = [slot for slot in self.slots if not slot.isHidden()]
+            shown[min(usual.index(view) if view in usual else 1, len(shown) - 1)].set_view(view)
+
     def layout_state(self) -> dict[str, Any]:
         sizes = self._sizes if self._is_enlarged() else [s.sizes() for s in self._splitters]
         return {"views": [slot.view for slot in self.slots], "sizes": sizes}
@@ -153,7 +161,7 @@ class Stage(QStackedWidget):
         for slot, name, default in zip(
             self.slots, layout["views"], DEFAULT_LAYOUT["views"], strict=True
         ):
-            slot.set_view(name if name in VIEWS else default)
+            slot.set_view(name if name in VIEW_TITLES else default)
         self.enlarge(None)
 
     def enlarge(self, chosen: Slot | None) -> None:
@@ -172,7 +180,9 @@ class Stage(QStackedWidget):
         self.changed.emit()
 
     def painters(self) -> dict[object, Painter]:
-        return {(s, s.view): s.painter(self.truth) for s in self.slots if not s.isHidden()}
+        return {
+            (s, s.view): s.painter(self.truth, self._shared) for s in self.slots if not s.isHidden()
+        }
 
     def show_scene(self, scene: Scene, milliseconds: int) -> None:
         self.setCurrentIndex(0)
@@ -209,6 +219,13 @@ class Stage(QStackedWidget):
 
     def _is_enlarged(self) -> bool:
         return any(slot.isHidden() for slot in self.slots)
+
+    def _on_intended(self, intention: Intention, gesture: object) -> None:
+        if isinstance(intention, Pick):
+            self._shared = {intention.key: (intention.option, str(intention.option + 1))}
+            self.changed.emit()
+        else:
+            self.intended.emit(intention, gesture)
 
     def _on_enlarge(self, slot: Slot) -> None:
         self.enlarge(None if self._is_enlarged() else slot)

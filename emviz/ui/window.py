@@ -1,16 +1,13 @@
 """The main window: panels around the stage, with the menus and what is remembered."""
 
 import json
-from collections.abc import Callable
-from functools import partial
 
 from PySide6.QtCore import QSettings, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QKeySequence
+from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import (
     QApplication,
     QFrame,
     QMainWindow,
-    QMenu,
     QSplitter,
     QVBoxLayout,
     QWidget,
@@ -19,6 +16,7 @@ from PySide6.QtWidgets import (
 from emviz.models.parameters import freeze
 from emviz.ui.gestures import Focus
 from emviz.ui.icons import icon
+from emviz.ui.menus import Menus
 from emviz.ui.panels.controls import label
 from emviz.ui.panels.data import DataPanel
 from emviz.ui.panels.messages import MessageLine
@@ -26,14 +24,12 @@ from emviz.ui.panels.model import ModelPanel
 from emviz.ui.panels.parameters import ParameterTable
 from emviz.ui.panels.transport import Transport
 from emviz.ui.scene import Painter
-from emviz.ui.session import END, Session
+from emviz.ui.session import Session
 from emviz.ui.stage import DEFAULT_LAYOUT, Stage
 from emviz.ui.theme import DARK, LIGHT, THEMES, Theme, font, palette, style_sheet
-from emviz.workspace.examples import examples
 from emviz.workspace.setup import Setup
 
 SIDEBAR_WIDTH = 276
-Key = QKeySequence.StandardKey
 
 
 class Window(QMainWindow):
@@ -48,7 +44,7 @@ class Window(QMainWindow):
         self.parameters = ParameterTable(session)
         self.messages, self.transport = MessageLine(session), Transport(session)
         self._arrange()
-        self._add_menus()
+        self.menus = Menus(self)
         self._recall()
 
         session.shown.connect(self.stage.show_scene)
@@ -69,7 +65,7 @@ class Window(QMainWindow):
         self.parameters.table.theme = theme
         self.stage.restyle(theme)
         self.transport.restyle(theme)
-        self.dark.setChecked(theme is DARK)
+        self.menus.dark.setChecked(theme is DARK)
 
     def reset_layout(self) -> None:
         self.stage.set_layout(DEFAULT_LAYOUT)
@@ -117,45 +113,10 @@ class Window(QMainWindow):
         whole.addWidget(self.body, stretch=1)
         whole.addWidget(footer)
 
-    def _add_menus(self) -> None:
-        session = self.session
-
-        def add(menu: QMenu, text: str, act: Callable[[], object], *keys: str | Key):  # type: ignore[no-untyped-def]
-            action = menu.addAction(text)
-            action.triggered.connect(lambda: act())
-            action.setShortcuts([QKeySequence(key) for key in keys])
-            self.addAction(action)
-            return action
-
-        file = self.menuBar().addMenu("&File")
-        add(file, "&Open…", self.data.choose_file, Key.Open)
-        listed = file.addMenu("&Examples")
-        for name, example in examples().items():
-            add(listed, example.title, partial(self.data.open_example, name))
-        file.addSeparator()
-        add(file, "&Quit", self.close, "Ctrl+Q")
-        edit = self.menuBar().addMenu("&Edit")
-        self.undo = add(edit, "&Undo", session.undo, Key.Undo)
-        self.redo = add(edit, "&Redo", session.redo, "Ctrl+Shift+Z", "Ctrl+Y")
-        run = self.menuBar().addMenu("&Run")
-        add(run, "&Next half-step", partial(session.step, 1), "Right", "Space", "PgDown")
-        add(run, "&Back", partial(session.step, -1), "Left", "PgUp")
-        add(run, "&Play or pause", session.toggle_play, "P")
-        add(run, "To the &start", partial(session.seek, 0), "Home")
-        add(run, "To the &end", partial(session.seek, END), "End")
-        run.addSeparator()
-        add(run, "New &random start", partial(self.model.new_start, True), "N")
-        view = self.menuBar().addMenu("&View")
-        self.dark = add(view, "&Dark theme", self._toggle_theme, "Ctrl+T")
-        self.dark.setCheckable(True)
-        add(view, "&Present", partial(self._present, True), "F5")
-        add(view, "&Leave the presentation or enlarged view", partial(self._present, False), "Esc")
-        add(view, "&Reset layout", self.reset_layout)
-
-    def _toggle_theme(self) -> None:
+    def toggle_theme(self) -> None:
         self.set_theme(LIGHT if self.stage.theme is DARK else DARK)
 
-    def _present(self, presenting: bool) -> None:
+    def present(self, presenting: bool) -> None:
         if not (presenting or self.isFullScreen()):
             self.stage.enlarge(None)
         self.sidebar.setVisible(not presenting)
@@ -184,8 +145,6 @@ class Window(QMainWindow):
     def _on_changed(self) -> None:
         workspace = self.session.workspace
         self.setWindowTitle(f"{workspace.setup.table.name} – emviz")
-        self.undo.setEnabled(bool(workspace.undo_stack))
-        self.redo.setEnabled(bool(workspace.redo_stack))
 
     def _on_pointed(self, focus: Focus) -> None:
         self.stage.mark(focus)

@@ -1,8 +1,8 @@
 """A run as a recipe: a set-up, and the edits that the user made along the way."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from emviz.engine.algorithms import choose_algorithm
+from emviz.engine.algorithms import ALGORITHMS, choose_algorithm
 from emviz.engine.history import History
 from emviz.engine.steps import Leg
 from emviz.models.base import Model, Rule
@@ -36,9 +36,30 @@ class Run:
                 self._trunk = like._history
 
     def plan_at(self, index: int) -> Edit:
-        """The algorithm and locks in force at a half-step."""
-        plans = (self.setup, *self._edits_before(index + 1))
-        return Edit(index, plans[-1].algorithm, plans[-1].locks)
+        """The algorithm and locks in force at a half-step, and where they came into force."""
+        first = Edit(0, self.setup.algorithm, self.setup.locks)
+        return replace((first, *self._edits_before(index + 1))[-1], theta=None, rule=None)
+
+    @property
+    def own_start(self) -> Theta | None:
+        """The start, if the user has moved it."""
+        return next((edit.theta for edit in self._edits_before(1)), None)
+
+    @property
+    def name(self) -> str:
+        """What tells this run from others on the same data."""
+        plans = (self.plan_at(0), *self.edits)
+        titles = dict.fromkeys(ALGORITHMS[plan.algorithm].title for plan in plans)
+        parts = [" → ".join(titles)]
+        parts += [
+            f"K = {value}" if name == "k" else str(value)
+            for name, value in self.setup.options.items()
+        ]
+        parts += [f"start {self.setup.attempt}"] * (
+            self.setup.start is None and self.setup.attempt > 0
+        )
+        parts += ["by hand"] * any(edit.theta or edit.rule for edit in self.edits)
+        return ", ".join(parts)
 
     def branch(self, edit: Edit) -> "Run":
         return Run(self.setup, (*self._edits_before(edit.index), edit), like=self)
@@ -65,5 +86,9 @@ class Run:
         return tuple(edit for edit in self.edits if edit.index < index)
 
     def _leg(self, model: Model, edit: Edit) -> Leg:
-        algorithm = choose_algorithm(edit.algorithm, model, self.setup.seed)
-        return Leg(edit.index, algorithm, model.held(edit.locks), edit.theta, edit.rule)
+        since = edit.index  # other edits leave an algorithm's schedule running
+        while since and (earlier := self.plan_at(since - 1)).algorithm == edit.algorithm:
+            since = earlier.index
+        algorithm = choose_algorithm(edit.algorithm, model, self.setup.seed, since // 2)
+        theta = edit.theta or (None if edit.index else self.setup.first_theta(model))
+        return Leg(edit.index, algorithm, model.held(edit.locks), theta, edit.rule)

@@ -8,9 +8,10 @@ from emviz import models
 from emviz.data.generate import Recipe
 from emviz.data.table import Table
 from emviz.engine.algorithms import choose_algorithm
-from emviz.engine.restarts import seeded_start
+from emviz.engine.starts import seeded_start
 from emviz.engine.steps import Leg
 from emviz.models.base import Model, Options
+from emviz.models.parameters import Theta
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +36,18 @@ class Setup:
 
     def first_leg(self, model: Model) -> Leg:
         algorithm = choose_algorithm(self.algorithm, model, self.seed)
-        held = model.held(self.locks)
+        return Leg(0, algorithm, model.held(self.locks), self.first_theta(model))
+
+    def first_theta(self, model: Model) -> Theta:
         if self.start is None:
-            return Leg(0, algorithm, held, seeded_start(model, self.seed, self.attempt))
-        return Leg(0, algorithm, held, model.accept(self.start))
+            return seeded_start(model, self.seed, self.attempt)
+        return model.accept(self.start)
+
+    def has_data_of(self, other: "Setup") -> bool:
+        return (self.table, self.columns, self.counts) == (other.table, other.columns, other.counts)
 
     def binds_like(self, other: "Setup") -> bool:
-        """Whether both describe the same model of the same data."""
-        names = ("table", "model", "columns", "counts", "options")
-        return all(getattr(self, name) == getattr(other, name) for name in names)
+        return self.has_data_of(other) and (self.model, self.options) == (
+            other.model,
+            other.options,
+        )

@@ -25,6 +25,7 @@ class Workspace:
         self.run, self.position = Run(setup), 0
         self.undo_stack: list[State] = []
         self.redo_stack: list[State] = []
+        self.pins: list[Run] = []
         self._gesture: object = None
 
     @property
@@ -34,7 +35,7 @@ class Workspace:
     @property
     def plan(self) -> Edit:
         """The algorithm and locks of the next half-step."""
-        return self.run.plan_at(self.position + 1)
+        return replace(self.run.plan_at(self.position + 1), index=self.position + 1)
 
     def open(self, setup: Setup, gesture: object = None) -> None:
         self._become(Run(setup, like=self.run), 0, gesture)
@@ -61,7 +62,10 @@ class Workspace:
 
     def set_plan(self, **changes: Any) -> None:
         """Go on from here with another algorithm or other locks."""
-        self._become(self.run.branch(replace(self.plan, **changes)), self.position)
+        edit = replace(self.plan, **changes)
+        if self.position == 0:  # nothing has been run yet, so the new plan is the whole run's
+            edit = replace(edit, index=0, theta=self.run.own_start)
+        self._become(self.run.branch(edit), self.position)
 
     def set_theta(self, theta: Theta, gesture: object = None) -> None:
         """Move the start, or take this iteration's M-step by hand."""
@@ -72,6 +76,20 @@ class Workspace:
         """Take the E-step on show by hand, or else the next one."""
         index = self.position + (phase_at(self.position) != "E")
         self._become(self.run.branch(replace(self.plan, index=index, rule=rule)), index, gesture)
+
+    def hand_back(self) -> None:
+        """Let the algorithm take the half-step on show, which the user took by hand."""
+        self._become(self.run.branch(replace(self.plan, index=self.position)), self.position)
+
+    def toggle_pin(self, run: Run) -> None:
+        self.pins = [pin for pin in self.pins if pin is not run] + [run] * (run not in self.pins)
+
+    def comparable_pins(self) -> list[Run]:
+        """The pinned runs whose L is of the same data as the current run's."""
+        return [pin for pin in self.pins if pin.setup.has_data_of(self.setup)]
+
+    def revisit(self, run: Run) -> None:
+        self._become(run, 0)
 
     def undo(self) -> None:
         self._travel(self.undo_stack, self.redo_stack)

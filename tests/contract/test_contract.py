@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from emviz.engine.algorithms import Algorithm, Hard
 from emviz.engine.history import History
-from emviz.engine.restarts import seeded_start
+from emviz.engine.starts import seeded_start
 from emviz.engine.steps import Leg
 from emviz.models import MODELS
 from emviz.models.base import EXACT, HARD, Rule

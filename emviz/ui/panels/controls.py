@@ -4,11 +4,13 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import (
     QComboBox,
     QDoubleSpinBox,
     QFormLayout,
     QLabel,
+    QMenu,
     QPushButton,
     QSizePolicy,
     QWidget,
@@ -30,6 +32,15 @@ def button(
     if press:
         made.clicked.connect(lambda: press())
     return made
+
+
+def add_action(
+    menu: QMenu, text: str, act: Callable[[], object], *keys: str | QKeySequence.StandardKey
+) -> QAction:
+    action = menu.addAction(text)
+    action.triggered.connect(lambda: act())
+    action.setShortcuts([QKeySequence(key) for key in keys])
+    return action
 
 
 def form(parent: QWidget) -> QFormLayout:

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QHBoxLayout, QMenu, QSlider, QWidget
 
 from emviz.data.generate import Recipe, generate
 from emviz.data.read import read_file
-from emviz.ui.panels.controls import Chooser, Stepper, button, form, label
+from emviz.ui.panels.controls import Chooser, Stepper, add_action, button, form, label
 from emviz.ui.session import Session
 from emviz.workspace.examples import examples
 from emviz.workspace.setup import Setup
@@ -42,6 +43,12 @@ class DataPanel(QWidget):
         for row in (self.examples, buttons, self.generator, self.columns, self.credit):
             rows.addRow(row)  # type: ignore[call-overload]
         session.changed.connect(self._on_changed)
+
+    def add_actions(self, file: QMenu, edit: QMenu) -> None:
+        add_action(file, "&Open…", self.choose_file, QKeySequence.StandardKey.Open)
+        listed = file.addMenu("&Examples")
+        for name, example in examples().items():
+            add_action(listed, example.title, partial(self.open_example, name))
 
     def open_example(self, name: str) -> None:
         self.session.load(examples()[name].setup)
@@ -140,7 +147,7 @@ class DataPanel(QWidget):
         text = f"{len(setup.table):,} rows · {', '.join(self._chosen()) or 'choose columns'}"
         room = max(self.width() - 36, 100)
         elided = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)
-        self.columns.setText(elided.replace("&", "&&"))
+        self.columns.setText("  " + elided.replace("&", "&&"))
         self.generator.setVisible(setup.recipe is not None)
         if setup.recipe and not self.session.worker.is_busy_with("load"):
             self.recipe = setup.recipe

@@ -7,7 +7,7 @@ from typing import Literal
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from emviz.engine.moment import Moment
-from emviz.engine.restarts import nudge
+from emviz.engine.starts import nudge
 from emviz.ui.panels.controls import button, label
 from emviz.ui.scene import Scene
 from emviz.ui.session import Session
@@ -31,6 +31,7 @@ class MessageLine(QWidget):
         self.say("")
         session.shown.connect(self._on_shown)
         session.refused.connect(self._on_refused)
+        session.told.connect(self.say)
         session.unfit.connect(self._on_unfit)
 
     def say(self, text: str, level: Level = "news", remedy: Remedy | None = None) -> None:
@@ -70,9 +71,7 @@ class MessageLine(QWidget):
         status, text = moment.stop.status, " ".join(moment.stop.messages)
         if status == "converged":
             count = f"{moment.frame.iteration:,} iteration{'s' * (moment.frame.iteration > 1)}"
-            self.say(
-                f"Converged after {count}: a stationary point, not always the best. {text}"
-            )
+            self.say(f"Converged after {count}: a stationary point, not always the best. {text}")
         elif status == "merged":
             self.say(text, "problem", ("Nudge them apart", partial(self._nudge, moment)))
         elif status == "collapsed":

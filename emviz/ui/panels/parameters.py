@@ -97,7 +97,7 @@ class ParameterModel(QAbstractTableModel):
         elif section < self.rowCount():
             parameter, row = self.locate(section)
             text = parameter.name.replace("_", " ") if row < 0 else parameter.labels[row]
-            colour, bold = self.theme.muted, row < 0
+            colour, bold = self.theme.ink if row < 0 else self.theme.muted, row < 0
         else:
             return None
         answers: dict[int, Any] = {Role.DisplayRole: text, Role.ToolTipRole: plain(text)}

@@ -92,7 +92,7 @@ class Transport(QWidget):
             for text in (self.place, *self.numbers.values()):
                 text.clear()
             return
-        frame, decimals = moment.frame, decimals_for(moment.changes)
+        frame, decimals = moment.frame, decimals_for(moment)
         self.place.setText(
             f"iteration {frame.iteration:,}, after {frame.phase}" if index else "start"
         )

@@ -33,6 +33,19 @@ class Choice(NamedTuple):
     listed: bool = True
 
 
+class Numbered(Sequence[str]):
+    """The options "1", "2", … for a choice among very many."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __getitem__(self, position: Any) -> Any:
+        return str(range(1, len(self) + 1)[position])
+
+
 class Picture(ABC, Generic[M]):
     margins = (58, 10, 14, 42)  # left, top, right and bottom, in pixels, around `Sketch.rect`
     zoomable = False  # by the wheel and by dragging the background

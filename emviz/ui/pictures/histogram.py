@@ -39,7 +39,7 @@ def _bins(model: GaussianMixture) -> Bins:
 
 
 class Histogram(Picture[GaussianMixture]):
-    margins = (68, 10, 14, 42)
+    margins = (76, 10, 14, 42)
     zoomable = True
     hint = "Drag a peak to move a component, or a shoulder to widen it."
 

@@ -1,21 +1,15 @@
-"""The views that serve every model."""
+"""The views that serve every model: one module for each name in VIEW_TITLES."""
 
-from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
 from emviz.engine.moment import Moment
 from emviz.models.parameters import Theta
-from emviz.ui.pictures import data_picture
 from emviz.ui.pictures.base import Picks, Picture
-from emviz.ui.views.bars import Bars
-from emviz.ui.views.bound import Bound
-from emviz.ui.views.progress import Progress
-from emviz.ui.views.step import Step
 
-VIEWS: dict[str, Callable[[Moment, Picks, Theta | None], Picture[Any]]] = {
-    "data": data_picture,
-    "bound": Bound,
-    "progress": Progress,
-    "bars": Bars,
-    "step": Step,
-}
+
+def view_picture(view: str, moment: Moment, picks: Picks, truth: Theta | None) -> Picture[Any]:
+    """Each module calls its Picture class, or a function that chooses one, `picture`."""
+    path = f"pictures.{moment.model.view}" if view == "data" else f"views.{view.replace('-', '_')}"
+    picture: Picture[Any] = import_module(f"emviz.ui.{path}").picture(moment, picks, truth)
+    return picture

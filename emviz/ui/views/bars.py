@@ -51,3 +51,6 @@ class Bars(Picture[Model]):
     def _name(sketch: Sketch, x: float, low: float, high: float, name: str, colour: str) -> None:
         if sketch.y(low) - sketch.y(high) > 15:
             sketch.text(x, (low + high) / 2, name, colour, size=11, bold=True)
+
+
+picture = Bars

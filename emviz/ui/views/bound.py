@@ -66,9 +66,7 @@ class Bound(Picture[Model]):
         x, e, m = self.curves.slice.x, self.moment.after_e, self.moment.after_m
         levels = [value for value in (e.loglik, e.bound, m.loglik, m.bound) if value is not None]
         if self.coordinate is None:
-            return Limits(
-                min(x[0], -0.3), max(x[-1], 1.45), *padded(levels, 0.8, 0.42)
-            )
+            return Limits(min(x[0], -0.3), max(x[-1], 1.45), *padded(levels, 0.8, 0.42))
         curve = self.curves.sketched_loglik(self.bound)
         curve = curve if np.isfinite(curve).sum() > 5 else self.bound
         curve = curve[np.isfinite(curve)]
@@ -97,9 +95,9 @@ class Bound(Picture[Model]):
                 sketch.line(x, earlier, fade(theme.bound, 0.38 * 0.72**age), 1.4)
             if frame.q:
                 sketch.band(x, bound, loglik, fade(theme.kl, 0.13))
-            sketch.line(x, loglik, theme.ink, 2.6, dashed=not self.curves.is_complete)
+            sketch.line(x, loglik, theme.ink, 3.6, dashed=not self.curves.is_complete)
             if frame.q:
-                sketch.line(x, bound, theme.bound, 2.6)
+                sketch.line(x, bound, theme.bound, 2.2)
         self._label_curves(sketch, loglik, bound)
         self._draw_marks(sketch, loglik, bound, t)
 
@@ -148,7 +146,7 @@ class Bound(Picture[Model]):
                 x = curves.x_before + t * (x - curves.x_before)
             low = low and float(np.interp(x, curves.slice.x, bound))
             high = high and float(np.interp(x, curves.slice.x, loglik))
-        decimals = decimals_for(self.moment.changes)
+        decimals = decimals_for(self.moment)
         with sketch.clipped():
             sketch.line(x, [sketch.limits.bottom, high or low or level], theme.line, 1)
             if frame.phase == "M" and low is not None:
@@ -173,9 +171,9 @@ class Bound(Picture[Model]):
         if t < 1 or low is None:
             return
         if frame.phase == "M":
-            text, y = f"ΔQ = {fixed(low - level, decimals)}", sketch.y((low + level) / 2)
-            y = max(y, sketch.y(low) + 17)
-            self._label(sketch, x, y, text, theme.bound)
+            # Under the foot of its bar the label is clear of both curves.
+            text, y = f"ΔQ = {fixed(low - level, decimals)}", sketch.y(min(low, level)) + 17
+            sketch.pixels.text(sketch.x(x), y, text, theme.bound, size=13, bold=True, halo=True)
         if high is not None:
             text, y = f"KL = {fixed(frame.kl, decimals)}", sketch.y((low + high) / 2)
             if sketch.y(low) - sketch.y(high) < 22:
@@ -190,3 +188,6 @@ class Bound(Picture[Model]):
         fits = sketch.x(x) + 16 + sketch.width_of(text, 13, bold=True) < sketch.rect.right()
         at, anchor = (sketch.x(x) + 12, LEFT) if fits else (sketch.x(x) - 12, RIGHT)
         sketch.pixels.text(at, y, text, colour, size=13, anchor=anchor, bold=True, halo=True)
+
+
+picture = Bound

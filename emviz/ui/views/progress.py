@@ -62,3 +62,6 @@ class Progress(Picture[Model]):
             sketch.pixels.text(
                 corner.x() + 40, corner.y() - 12, "only the bound is known", anchor=LEFT
             )
+
+
+picture = Progress

@@ -19,7 +19,7 @@ class Step(Picture[Model]):
 
     def prepare(self) -> None:
         self.narration = narrate(self.moment)
-        self.decimals = decimals_for(self.moment.changes)
+        self.decimals = decimals_for(self.moment)
 
     def refine(self) -> Iterator[None]:
         """Typeset the coming steps' formulas, so that they are there at the key press."""
@@ -57,3 +57,6 @@ def draw_equation(sketch: Sketch, box: QRectF, terms: list[Term], decimals: int)
         for y in (upper, lower):
             sketch.text(x, y, term.sign, size=size)
         x += width * stretch
+
+
+picture = Step

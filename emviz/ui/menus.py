@@ -1,0 +1,62 @@
+"""The menu bar, and with it the keys."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QKeySequence
+
+from emviz.ui.gestures import Pin
+from emviz.ui.panels.controls import add_action
+from emviz.ui.session import END
+from emviz.workspace.views import VIEW_TITLES
+
+if TYPE_CHECKING:
+    from emviz.ui.window import Window
+
+
+class Menus:
+    def __init__(self, window: "Window") -> None:
+        self.window, session = window, window.session
+        self.file, self.edit, run, view = map(
+            window.menuBar().addMenu, ("&File", "&Edit", "&Run", "&View")
+        )
+
+        self.undo = add_action(self.edit, "&Undo", session.undo, QKeySequence.StandardKey.Undo)
+        self.redo = add_action(self.edit, "&Redo", session.redo, "Ctrl+Shift+Z", "Ctrl+Y")
+        window.data.add_actions(self.file, self.edit)
+        self.file.addSeparator()
+        add_action(self.file, "&Quit", window.close, "Ctrl+Q")
+
+        add_action(run, "&Next half-step", partial(session.step, 1), "Right", "Space", "PgDown")
+        add_action(run, "&Back", partial(session.step, -1), "Left", "PgUp")
+        add_action(run, "&Play or pause", session.toggle_play, "P")
+        add_action(run, "To the &start", partial(session.seek, 0), "Home")
+        add_action(run, "To the &end", partial(session.seek, END), "End")
+        run.addSeparator()
+        add_action(run, "New &random start", partial(window.model.new_start, True), "N")
+        add_action(run, "P&in or unpin this run", self._pin, "Ctrl+K")
+
+        for name, title in VIEW_TITLES.items():
+            add_action(view, title, partial(window.stage.reveal, name))
+        view.addSeparator()
+        self.dark = add_action(view, "&Dark theme", window.toggle_theme, "Ctrl+T")
+        self.dark.setCheckable(True)
+        add_action(view, "&Present", partial(window.present, True), "F5")
+        add_action(
+            view, "&Leave the presentation or enlarged view", partial(window.present, False), "Esc"
+        )
+        add_action(view, "&Reset layout", window.reset_layout)
+
+        # The keys must work while the menu bar is hidden, in a presentation.
+        for menu in (self.file, self.edit, run, view):
+            window.addActions(menu.actions())
+        session.changed.connect(self._on_changed)
+
+    def _pin(self) -> None:
+        self.window.stage.reveal("compare")
+        self.window.session.carry_out(Pin("pin"))
+
+    def _on_changed(self) -> None:
+        workspace = self.window.session.workspace
+        self.undo.setEnabled(bool(workspace.undo_stack))
+        self.redo.setEnabled(bool(workspace.redo_stack))

@@ -1,0 +1,60 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from emviz.engine.history import History
+from emviz.engine.slices import Slice, between
+from emviz.errors import Cancelled, is_cancelled
+from emviz.workspace.examples import examples
+
+
+def faithful(algorithm="em", **settings):
+    setup = replace(examples()["old-faithful"].setup(), algorithm=algorithm)
+    model = setup.bind()
+    return History(model, (setup.first_leg(model),), **settings)
+
+
+@pytest.mark.parametrize("algorithm", ["em", "stochastic", "squarem"])
+def test_past_the_budget_frames_replay_exactly(algorithm):
+    whole, thinned = (faithful(algorithm, iterations=40, budget=b) for b in (10**9, 20_000))
+    whole.finish(), thinned.finish()
+    assert len(thinned._kept) < 10
+    for index in (80, 3, 47, 46, 0):
+        assert thinned[index].bound == whole[index].bound
+        assert np.array_equal(thinned[index].theta["means"], whole[index].theta["means"])
+
+
+def test_a_branch_shares_the_past_and_leaves_its_trunk_alone():
+    trunk = faithful()
+    before = trunk.finish(), trunk.trace.copy()
+    branch = trunk.branch(replace(trunk.legs[0], index=5, held=trunk.model.held(["means"])))
+    assert branch.finish().loglik < before[0].loglik - 1
+    assert branch[4] is trunk[4]
+    assert np.array_equal(branch.finish().theta["means"], trunk[4].theta["means"])
+    assert trunk.trace.tobytes() == before[1].tobytes()
+
+
+def test_an_iteration_costs_one_pass(monkeypatch):
+    history, passes = faithful(iterations=7), []
+    expect = history.model.expect
+    monkeypatch.setattr(history.model, "expect", lambda *a: passes.append(a) or expect(*a))
+    assert history.finish().passes == len(passes) == 8
+
+
+def test_a_cancelled_run_resumes_unharmed():
+    history = faithful()
+    token = is_cancelled.set(lambda: len(history) == 9)
+    with pytest.raises(Cancelled):
+        history.finish()
+    is_cancelled.reset(token)
+    assert history.finish().loglik == faithful().finish().loglik
+
+
+def test_a_slice_ends_where_theta_stops_being_valid():
+    history = faithful()
+    history.reach(2)
+    line = Slice.over(history.model, between(history[0].theta, history[2].theta), (-1, 2), [0, 1])
+    assert 1 < line.x[-1] < 1.2
+    assert all(map(history.model.is_valid, line.thetas))
+    assert line.x[line.bound(history[1].q).argmax()] == 1
