@@ -21,6 +21,8 @@ MOST_LISTED_COLUMNS = 200
 
 class DataPanel(QWidget):
     truth_toggled = Signal()
+    workspace_chosen = Signal(object)  # the Path of a .emviz file
+    file_opened = Signal(object)  # the Path of a data file, once it is open
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -54,7 +56,16 @@ class DataPanel(QWidget):
         self.session.load(examples()[name].setup)
 
     def open_file(self, path: Path) -> None:
-        self.session.load(lambda: Setup(read_file(path), attempt=0))
+        def open_it(setup: Setup) -> None:
+            with self.session.editing() as workspace:
+                workspace.open(setup)
+            self.file_opened.emit(path)
+
+        if path.suffix.lower() == ".emviz":
+            self.workspace_chosen.emit(path)
+        else:
+            steps = (Setup(read_file(each)) for each in [path])
+            self.session.submit("load", steps, open_it, priority=1)
 
     def choose_file(self) -> None:
         dialog = QFileDialog(self, "Open data")
