@@ -164,6 +164,25 @@ class Stage(QStackedWidget):
             slot.set_view(name if name in VIEW_TITLES else default)
         self.enlarge(None)
 
+    def arrangement(self) -> dict[str, Any]:
+        """The layout, with what belongs to the run on show: picks, and the enlarged slot."""
+        shown = [position for position, slot in enumerate(self.slots) if not slot.isHidden()]
+        return self.layout_state() | {
+            "picks": [dict(self._shared), *(dict(slot.picks) for slot in self.slots)],
+            "enlarged": shown[0] if self._is_enlarged() else None,
+        }
+
+    def arrange(self, arrangement: Mapping[str, Any]) -> None:
+        self.set_layout(arrangement)
+        self._shared, *own = (
+            {key: (abs(int(option)), text) for key, (option, text) in dict(picks).items()}
+            for picks in arrangement["picks"]
+        )
+        for slot, picks in zip(self.slots, own, strict=True):
+            slot.picks = picks
+        enlarged = arrangement["enlarged"]
+        self.enlarge(None if enlarged is None else self.slots[enlarged])
+
     def enlarge(self, chosen: Slot | None) -> None:
         if chosen and not self._is_enlarged():
             self._sizes = self.layout_state()["sizes"]

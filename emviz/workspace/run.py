@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from emviz.engine.algorithms import ALGORITHMS, choose_algorithm
 from emviz.engine.history import History
 from emviz.engine.steps import Leg
-from emviz.models.base import Model, Rule
+from emviz.models.base import Model, Options, Rule
 from emviz.models.parameters import Theta
 from emviz.workspace.setup import Setup
 
@@ -21,19 +21,34 @@ class Edit:
     rule: Rule | None = None
 
 
+@dataclass(frozen=True, eq=False)
+class Settled:
+    """What a set-up left to defaults and seeds, which another version might settle otherwise."""
+
+    columns: tuple[str, ...]
+    options: Options
+    start: Theta
+
+    @classmethod
+    def of(cls, model: Model, start: Theta) -> "Settled":
+        return cls(model.data.names, model.chosen, start)
+
+
 class Run:
     """Cheap to make. The computing happens in `history`, which belongs to the worker thread."""
 
     def __init__(self, setup: Setup, edits: tuple[Edit, ...] = (), like: "Run | None" = None):
         """`like` is a run whose bound model, or whose shared half-steps, may save work."""
         self.setup, self.edits = setup, edits
+        self.settled: Settled | None = like.settled if like and like.setup is setup else None
+        self.iterations: int | None = None  # exactly so many, without the stopping rule
         self._history: History | None = None
         self._model: Model | None = None
         self._trunk: History | None = None
         if like and like.setup.binds_like(setup):
             self._model = like._model
             if like.setup is setup and edits and like._edits_before(edits[-1].index) == edits[:-1]:
-                self._trunk = like._history
+                self._trunk = None if like.iterations else like._history
 
     def plan_at(self, index: int) -> Edit:
         """The algorithm and locks in force at a half-step, and where they came into force."""
@@ -64,17 +79,26 @@ class Run:
     def branch(self, edit: Edit) -> "Run":
         return Run(self.setup, (*self._edits_before(edit.index), edit), like=self)
 
+    def model(self) -> Model:
+        setup = self.setup
+        if self.settled:
+            setup = replace(setup, columns=self.settled.columns, options=self.settled.options)
+        model = self._model = self._model or setup.bind()
+        return model
+
     def history(self) -> History:
         history, trunk = self._history, self._trunk
         if history is None:
-            model = self._model = self._model or self.setup.bind()
-            legs = tuple(self._leg(model, edit) for edit in self.edits)
+            model = self.model()
+            self.settled = self.settled or Settled.of(model, self.setup.first_theta(model))
+            legs = tuple(self._leg(model, edit, self.settled.start) for edit in self.edits)
             if trunk is not None:
                 history = trunk.branch(legs[-1])
             elif legs and legs[0].index == 0:
                 history = History(model, legs)
             else:
-                history = History(model, (self.setup.first_leg(model), *legs))
+                first = self._leg(model, self.plan_at(0), self.settled.start)
+                history = History(model, (first, *legs), self.iterations)
             self._history, self._trunk = history, None
         return history
 
@@ -85,10 +109,10 @@ class Run:
     def _edits_before(self, index: int) -> tuple[Edit, ...]:
         return tuple(edit for edit in self.edits if edit.index < index)
 
-    def _leg(self, model: Model, edit: Edit) -> Leg:
+    def _leg(self, model: Model, edit: Edit, start: Theta) -> Leg:
         since = edit.index  # other edits leave an algorithm's schedule running
         while since and (earlier := self.plan_at(since - 1)).algorithm == edit.algorithm:
             since = earlier.index
         algorithm = choose_algorithm(edit.algorithm, model, self.setup.seed, since // 2)
-        theta = edit.theta or (None if edit.index else self.setup.first_theta(model))
+        theta = edit.theta or (None if edit.index else start)
         return Leg(edit.index, algorithm, model.held(edit.locks), theta, edit.rule)

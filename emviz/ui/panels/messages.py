@@ -24,6 +24,7 @@ class MessageLine(QWidget):
         self.remedy = button("", "", lambda: self._remedy and self._remedy[1]())
         self._remedy: Remedy | None = None
         self._refusal = ""
+        self._held_at: object = None
         row = QHBoxLayout(self)
         row.setContentsMargins(2, 0, 0, 0)
         row.addWidget(self.text, stretch=1)
@@ -35,6 +36,7 @@ class MessageLine(QWidget):
         session.unfit.connect(self._on_unfit)
 
     def say(self, text: str, level: Level = "news", remedy: Remedy | None = None) -> None:
+        self._held_at = None
         self.text.setText(text)
         if self.text.property("level") != level:
             self.text.setProperty("level", level)
@@ -42,6 +44,11 @@ class MessageLine(QWidget):
         self._remedy = remedy
         self.remedy.setText(remedy[0] if remedy else "")
         self.remedy.setVisible(remedy is not None)
+
+    def hold(self, text: str, level: Level = "news", remedy: Remedy | None = None) -> None:
+        """Say something that stays until the user moves on, whatever scenes are on their way."""
+        self.say(text, level, remedy)
+        self._held_at = (self.session.workspace.run, self.session.workspace.position)
 
     def _on_refused(self, reason: str) -> None:
         # If the change is being taken back, the reason must outlast the scene that does so.
@@ -54,6 +61,8 @@ class MessageLine(QWidget):
         self.say("Choose other columns, options or another model.", "problem", remedy)
 
     def _on_shown(self, scene: Scene) -> None:
+        if self._held_at == (self.session.workspace.run, self.session.workspace.position):
+            return
         moment, data = scene.moment, scene.moment.model.data
         notes = " ".join((*data.table.messages, *data.messages))
         if self._refusal:
