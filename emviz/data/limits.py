@@ -20,13 +20,13 @@ def check_shape(rows: int, columns: int, cell_bytes: int = 16) -> None:
     ):
         if count > limit:
             raise InputError(f"The data have {count:,} {noun}; the limit is {limit:,}.")
-    _check_memory(rows * columns * cell_bytes)
+    check_memory(rows * columns * cell_bytes)
 
 
 def check_bytes(size: int, what: str) -> None:
     if size > MAX_BYTES:
         raise InputError(f"{what} takes {size / 1e9:,.1f} GB; the limit is {MAX_BYTES / 1e9:g} GB.")
-    _check_memory(2 * size)
+    check_memory(2 * size)
 
 
 def physical_memory() -> int:
@@ -35,9 +35,9 @@ def physical_memory() -> int:
     return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
 
 
-def _check_memory(needed: int) -> None:
+def check_memory(needed: int, task: str = "Reading the data", remedy: str = "") -> None:
     if needed > (memory := physical_memory()) / 2:
         raise InputError(
-            f"Reading the data needs about {needed / 1e9:,.1f} GB, which is more than half of "
-            f"this computer's {memory / 1e9:,.1f} GB of memory."
+            f"{task} needs about {needed / 1e9:,.1f} GB, which is more than half of "
+            f"this computer's {memory / 1e9:,.1f} GB of memory. {remedy}".strip()
         )

@@ -1,6 +1,7 @@
 """A table of typed columns, and the part of it that a model is fitted to."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -27,6 +28,10 @@ class Column:
     @property
     def missing(self) -> Mask:
         return np.asarray(np.isnan(self.values) if self.is_numeric else self.values == "")
+
+    @cached_property
+    def n_missing(self) -> int:
+        return int(np.count_nonzero(self.missing))
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +66,8 @@ class Selection:
 
     @classmethod
     def of(cls, table: Table, names: tuple[str, ...], counts: str | None = None) -> "Selection":
+        if not len(table):
+            raise InputError("The data have no rows yet.")
         columns = tuple(table[name] for name in names)
         if counts is None:
             return cls(table, columns, None)

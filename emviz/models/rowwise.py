@@ -3,11 +3,12 @@
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from emviz.arrays import Array, log, xlogy
+from emviz.arrays import Array, Indices, log, xlogy
 from emviz.models.base import EXACT, Expectation, Model, Rule
 from emviz.models.blocks import map_blocks
 from emviz.models.parameters import Theta
@@ -79,13 +80,20 @@ class RowwiseModel(Model):
         return sum(map_blocks(total, self.n_rows, kernel.width)) + self.constant
 
     def posterior(self, q: Expectation) -> Array:
-        kernel = self.kernel(q.theta)
+        return np.hstack(self._map_shares(q, lambda _, shares: shares))
 
-        def shares(rows: slice) -> Array:
-            counts = None if self.counts is None else self.counts[rows]
-            return _apply(q.rule, kernel.block(rows).logs, rows, counts)
+    def posterior_sums(self, q: Expectation, groups: Indices, n_groups: int) -> Array:
+        """The expected counts in each group of rows, of shape (K, n_groups), with no q in full."""
+        sums, adding = np.zeros((self.n_components, n_groups)), Lock()
 
-        return np.hstack(map_blocks(shares, self.n_rows, kernel.width))
+        def add(rows: slice, shares: Array) -> None:
+            weights = shares if self.counts is None else shares * self.counts[rows]
+            with adding:
+                for total, weight in zip(sums, weights, strict=True):
+                    np.add.at(total, groups[rows], weight)
+
+        self._map_shares(q, add)
+        return sums
 
     def divergence(self, q: Expectation, theta: Theta) -> float:
         source, target = self.kernel(q.theta), self.kernel(theta)
@@ -106,6 +114,15 @@ class RowwiseModel(Model):
     def log_joint(self, theta: Theta, rows: slice) -> Array:
         """log p(y, z | θ), of shape (K, n_rows)."""
         return self.kernel(theta).block(rows).logs
+
+    def _map_shares(self, q: Expectation, use: Callable[[slice, Array], Any]) -> list[Any]:
+        kernel = self.kernel(q.theta)
+
+        def work(rows: slice) -> Any:
+            counts = None if self.counts is None else self.counts[rows]
+            return use(rows, _apply(q.rule, kernel.block(rows).logs, rows, counts))
+
+        return map_blocks(work, self.n_rows, kernel.width)
 
 
 def _exponentiate(logs: Array, counts: Array | None) -> tuple[Array, Array, float]:

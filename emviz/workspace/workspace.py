@@ -47,11 +47,14 @@ class Workspace:
         new = replace(new, **changes)
         if not new.binds_like(old):
             wholes = frozenset(lock for lock in new.locks if "." not in lock)
-            new = replace(new, start=None, locks=wholes, attempt=max(1, new.attempt))
+            # A random start is better to watch, but the user's own data deserve the best answer.
+            attempt = new.attempt if new.is_own_data else max(1, new.attempt)
+            new = replace(new, start=None, locks=wholes, attempt=attempt)
         if new.model != old.model:
             names = {option.name for option in MODELS[new.model].options}
             options = {name: value for name, value in old.options.items() if name in names}
-            new = replace(new, options=options, columns=None, locks=frozenset(), algorithm="em")
+            new = replace(new, options=options, locks=frozenset(), algorithm="em")
+            new = replace(new, columns=changes.get("columns"))
         self.open(new)
 
     def new_start(self, *, random: bool) -> None:

@@ -9,10 +9,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from emviz.arrays import Array
+from emviz.arrays import Array, Indices
 from emviz.engine.moment import Moment
 from emviz.models.base import Model
 from emviz.models.parameters import Theta, freeze
+from emviz.models.rowwise import RowwiseModel
 from emviz.ui.sketch import Limits, Sketch
 
 M = TypeVar("M", bound=Model)
@@ -81,6 +82,14 @@ class Picture(ABC, Generic[M]):
         q = self.frame.q or self.frame.upcoming
         assert q is not None
         return np.asarray(self.model.posterior(q) * (self.frame.q is not None))
+
+    def mean_shares(self, groups: Indices, n_groups: int) -> Array:
+        """As `shares`, but averaged in each group of rows, which needs no room for K × n numbers."""
+        model = cast(RowwiseModel, self.model)
+        if self.frame.q is None:
+            return np.zeros((model.n_components, n_groups))
+        sums = model.posterior_sums(self.frame.q, groups, n_groups)
+        return np.asarray(sums / np.maximum(sums.sum(axis=0), 1e-300))
 
     def changed(self, **values: Any) -> Theta:
         """The θ on show, with some parameters replaced."""

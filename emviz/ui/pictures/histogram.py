@@ -45,12 +45,9 @@ class Histogram(Picture[GaussianMixture]):
 
     def prepare(self) -> None:
         self.bins = bins = _bins(self.model)
-        shares, counts = self.shares(), self.model.counts
-        weights = shares if counts is None else shares * counts
-        sums = np.array([np.bincount(bins.of_row, share) for share in weights])
-        self.split = sums / np.maximum(bins.totals, 1)
+        self.split = self.mean_shares(bins.of_row, len(bins.totals))
         self.heights = bins.totals / (bins.totals.sum() * np.diff(bins.edges))
-        self.rug = shares if self.model.n_rows <= MOST_IN_RUG else shares[:, :0]
+        self.rug = self.shares() if self.model.n_rows <= MOST_IN_RUG else self.split[:, :0]
 
     def limits(self) -> Limits:
         means = self.theta["means"][:, 0]

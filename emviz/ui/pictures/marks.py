@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from emviz.arrays import Array, Indices
 from emviz.ui.gestures import Focus, Hover, Intention
 from emviz.ui.numbers import brief
+from emviz.ui.pictures.base import Picture
 from emviz.ui.sketch import Colour, Limits, Sketch
 from emviz.ui.theme import fade
 
@@ -43,6 +45,12 @@ class Cloud:
             return shares
         sums = [np.bincount(self.cells, share, len(self.density)) for share in shares]
         return np.asarray(np.array(sums) / np.maximum(self.density, 1))
+
+    def gather_from(self, picture: Picture[Any]) -> Array:
+        """As `gather`, for all the rows of a row-wise model, however many they are."""
+        if self.cells is None:
+            return picture.shares()
+        return picture.mean_shares(self.cells, RASTER[0] * RASTER[1])
 
     def draw(self, sketch: Sketch, gathered: Array) -> None:
         if (chosen := sketch.focus.component) is not None:

@@ -66,7 +66,7 @@ class Points(Picture[GaussianMixture]):
         elif x == y:
             y = self.picks["y"] = (x + 1) % len(self.model.data.names)
         self.plane = _plane(self.model, None if x < 0 else (x, y))
-        self.gathered = self.plane.cloud.gather(self.shares())
+        self.gathered = self.plane.cloud.gather_from(self)
         means = np.array([frame.theta["means"] for frame in self.moment.path])
         self.trails = (means - self.plane.origin) @ self.plane.project.T
         self.covariances = cast(Gaussian, self.model.family).covariances
