@@ -4,14 +4,13 @@ import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from emviz.data.read import as_table
 from emviz.engine.frame import iteration_at, phase_at
 from emviz.engine.history import History
-from emviz.engine.restarts import bic, restarts_like, score
+from emviz.engine.restarts import bic, restart, score
 from emviz.engine.stopping import Status
 from emviz.errors import InputError
 from emviz.models.parameters import Theta
@@ -54,8 +53,9 @@ def fit(data: object, *, iterations: int | None = None, restarts: int = 1, **cho
         raise InputError("restarts must be 1 or more.")
     setup = describe(data, **choices)
     model = setup.bind()
-    runs = restarts_like(model, setup.first_leg(model), setup.seed, iterations)
-    return _summarise(max(islice(runs, restarts), key=score))
+    first = setup.first_leg(model)
+    runs = (restart(model, first, attempt, iterations) for attempt in range(restarts))
+    return _summarise(max(runs, key=score))
 
 
 def show(data: object = None, *, example: str = OPENING, **choices: Any) -> None:

@@ -1,35 +1,62 @@
 """Opening the window, from the command line, a script or IPython."""
 
 import gc
+import logging
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QSettings, Qt
 from PySide6.QtWidgets import QApplication
 
-from emviz.ui.session import explain
+from emviz.ui.session import explain, log
 from emviz.ui.window import Window
+from emviz.workspace.document import Document
 from emviz.workspace.setup import Setup
 
 
-def launch(setup: Setup) -> None:
-    """Show the window, and return when it is closed."""
+def launch(work: Setup | Document, path: Path | None = None) -> None:
+    """Show the window, and return when it is closed. `path` is the file that `work` came from."""
     if QApplication.instance() is None:
         QApplication(["emviz"])
         QApplication.setStyle("Fusion")
-    window = Window(setup, QSettings("emviz", "emviz"))
+    # A file on every platform, since the log and the autosaved work go beside it.
+    settings = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "emviz", "emviz")
+    window = Window(work if isinstance(work, Setup) else work.current.run.setup, settings)
+    if path:
+        window.files.recent.add(path)
+        if isinstance(work, Document):
+            window.files.adopt(work, path)
+    window.files.offer_recovery()
     window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     loop = QEventLoop()
     window.destroyed.connect(loop.quit)
-    # An exception in a slot must not end a lecture.
-    usual_hook = sys.excepthook
-    sys.excepthook = lambda kind, error, traceback: window.session.refused.emit(explain(error))
     usual_interrupt = signal.signal(signal.SIGINT, lambda *_: window.close())
     window.show()
     gc.freeze()  # what is loaded by now lasts, and scanning it would stall a frame
     try:
-        loop.exec()
+        with surviving_errors(window):
+            loop.exec()
     finally:
         gc.unfreeze()
-        sys.excepthook = usual_hook
         signal.signal(signal.SIGINT, usual_interrupt)
+
+
+@contextmanager
+def surviving_errors(window: Window) -> Iterator[None]:
+    """An exception in a slot must not end a lecture: it becomes a message and a log entry."""
+    path = Path(window.settings.fileName()).with_name("emviz.log")
+    handler = RotatingFileHandler(path, "a", 1_000_000, 1, "utf-8", delay=True)
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    log.addHandler(handler)
+    usual_hook = sys.excepthook
+    sys.excepthook = lambda kind, error, traceback: window.session.refused.emit(explain(error))
+    try:
+        yield
+    finally:
+        sys.excepthook = usual_hook
+        log.removeHandler(handler)
+        handler.close()

@@ -24,6 +24,10 @@ class Menus:
         self.undo = add_action(self.edit, "&Undo", session.undo, QKeySequence.StandardKey.Undo)
         self.redo = add_action(self.edit, "&Redo", session.redo, "Ctrl+Shift+Z", "Ctrl+Y")
         window.data.add_actions(self.file, self.edit)
+        self.file.insertMenu(self.file.actions()[1], window.files.recent)
+        self.file.addSeparator()
+        add_action(self.file, "&Save", window.files.save, "Ctrl+S")
+        add_action(self.file, "Save &as…", window.files.save_as, "Ctrl+Shift+S")
         self.file.addSeparator()
         add_action(self.file, "&Quit", window.close, "Ctrl+Q")
 

@@ -1,6 +1,8 @@
 """The main window: panels around the stage, with the menus and what is remembered."""
 
 import json
+from collections.abc import Mapping
+from typing import Any
 
 from PySide6.QtCore import QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent
@@ -14,6 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from emviz.models.parameters import freeze
+from emviz.ui.files import Files
 from emviz.ui.gestures import Focus
 from emviz.ui.icons import icon
 from emviz.ui.menus import Menus
@@ -44,13 +47,13 @@ class Window(QMainWindow):
         self.parameters = ParameterTable(session)
         self.messages, self.transport = MessageLine(session), Transport(session)
         self._arrange()
+        self.files = Files(self)
         self.menus = Menus(self)
         self._recall()
 
         session.shown.connect(self.stage.show_scene)
         session.refined.connect(self.stage.show_refined)
         session.unfit.connect(self.stage.show_instead)
-        session.changed.connect(self._on_changed)
         self.stage.intended.connect(session.carry_out)
         for signal in (self.stage.changed, self.data.truth_toggled):
             signal.connect(session.refresh)
@@ -71,8 +74,22 @@ class Window(QMainWindow):
         self.stage.set_layout(DEFAULT_LAYOUT)
         self.body.setSizes([SIDEBAR_WIDTH, self.width() - SIDEBAR_WIDTH])
 
+    def saved_layout(self) -> dict[str, Any]:
+        return self.stage.arrangement() | {"truth": self.data.truth.isChecked()}
+
+    def restore_layout(self, layout: Mapping[str, Any]) -> None:
+        self.data.truth.setChecked(bool(layout.get("truth")))
+        try:
+            self.stage.arrange(layout)
+        except (ValueError, LookupError, TypeError, OverflowError):  # as from `emviz fit`: none
+            self.reset_layout()
+
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.files.may_close():
+            event.ignore()
+            return
         self.session.close()
+        self.files.close()
         self.settings.setValue("geometry", self.saveGeometry())
         self.settings.setValue("sidebar", self.body.sizes()[0])
         self.settings.setValue("stage", json.dumps(self.stage.layout_state()))
@@ -141,10 +158,6 @@ class Window(QMainWindow):
             self.body.setSizes([sidebar, self.width() - sidebar])
         except (ValueError, KeyError, TypeError):  # nothing remembered yet, or not by this version
             self.reset_layout()
-
-    def _on_changed(self) -> None:
-        workspace = self.session.workspace
-        self.setWindowTitle(f"{workspace.setup.table.name} – emviz")
 
     def _on_pointed(self, focus: Focus) -> None:
         self.stage.mark(focus)

@@ -93,7 +93,7 @@ class Driver:
 
 @pytest.fixture
 def open_window(qtbot, tmp_path, caplog, monkeypatch):
-    """Opens a window on an example's name, or on a Setup."""
+    """Opens a window on an example's name, or on a Setup. All it keeps is under tmp_path."""
     monkeypatch.setattr(session, "TRANSITION_MS", 40)
     windows = []
 
@@ -101,6 +101,7 @@ def open_window(qtbot, tmp_path, caplog, monkeypatch):
         setup = examples()[source].setup() if isinstance(source, str) else source
         settings = QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat)
         windows.append(window := Window(setup, settings))
+        window.files.offer_recovery()
         window.resize(1366, 768)
         window.show()
         driver = Driver(qtbot, window)
@@ -110,9 +111,11 @@ def open_window(qtbot, tmp_path, caplog, monkeypatch):
 
     yield open_it
     for window in windows:
-        window.close()
+        window.files.discard()
+        assert window.close()
         assert window.session.worker.isFinished()
-        assert not window.session.findChild(QTimer).isActive()
+        for owner in (window.session, window.files):
+            assert not owner.findChild(QTimer).isActive()
         window.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     assert gc.isenabled()

@@ -1,0 +1,45 @@
+"""The two questions about saving. Neither blocks: the answer calls back."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from emviz.workspace.document import SUFFIX, is_workspace
+
+Button = QMessageBox.StandardButton
+
+
+def ask_to_save(
+    window: QWidget, name: str, save: Callable[[], object], discard: Callable[[], object]
+) -> None:
+    if any(box.isVisible() for box in window.findChildren(QMessageBox)):
+        return
+    box = QMessageBox(window, textFormat=Qt.TextFormat.PlainText)
+    box.setWindowTitle("Unsaved work")
+    box.setText(f"Save {name} first?")
+    box.setInformativeText("Otherwise your unsaved changes will be lost.")
+    box.setStandardButtons(Button.Save | Button.Discard | Button.Cancel)
+    box.setDefaultButton(Button.Save)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    answers = {Button.Save: save, Button.Discard: discard}
+    box.finished.connect(lambda answer: answers.get(answer, lambda: None)())
+    box.open()
+
+
+def ask_where(window: QWidget, suggestion: Path, chosen: Callable[[Path], object]) -> None:
+    def on_selected(name: str) -> None:
+        if is_workspace(name):
+            chosen(Path(name))
+        elif (path := Path(name + SUFFIX)).exists():  # and the dialog did not ask about that name
+            ask_where(window, path, chosen)
+        else:
+            chosen(path)
+
+    dialog = QFileDialog(window, "Save workspace", str(suggestion), f"Workspaces (*{SUFFIX})")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(SUFFIX)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.fileSelected.connect(on_selected)
+    dialog.open()

@@ -1,0 +1,229 @@
+"""The window's workspace as a file: saving, opening, and never losing work without asking."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+from weakref import WeakSet
+
+from PySide6.QtCore import QObject, QTimer
+
+from emviz.engine.frame import Frame
+from emviz.ui import file_dialogs
+from emviz.ui.numbers import fixed
+from emviz.ui.recent import RecentFiles
+from emviz.ui.recovery import Recovery
+from emviz.ui.session import END, explain
+from emviz.ui.worker import Job
+from emviz.workspace.document import SUFFIX, Document, Shown, load, replay, saving
+from emviz.workspace.run import Run
+from emviz.workspace.workspace import State
+
+if TYPE_CHECKING:
+    from emviz.ui.window import Window
+
+AUTOSAVE_MS = 3000  # after a change; longer for data that are slow to write
+
+Then = Callable[[], object]
+
+
+class Files(QObject):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self.window, self.session, self.messages = window, window.session, window.messages
+        self.path: Path | None = None
+        self.recent = RecentFiles(window.settings, window.data.open_file, window)
+        self.recovery = Recovery(Path(window.settings.fileName()).parent)
+        self._saved: object = None  # the state of the work that is in a file
+        self._autosaved: object = None
+        self._discarded: object = None
+        self._saves: dict[Path, list[Then]] = {}  # in progress, and what waits for each
+        self._is_recovered = False
+        self._kept_elsewhere = WeakSet(self.session.workspace.setup.table.columns)
+        self._timer = QTimer(self, singleShot=True, interval=AUTOSAVE_MS)
+        self._timer.timeout.connect(self._autosave)
+        self.session.changed.connect(self._on_changed)
+        window.data.workspace_chosen.connect(self.open)
+        window.data.file_opened.connect(self._on_file_opened)
+
+    @property
+    def is_modified(self) -> bool:
+        """Stepping is never a modification, and nor is trying options on data kept elsewhere."""
+        if self.path:
+            return self._work != self._saved
+        workspace = self.session.workspace
+        runs = (workspace.run, *(state.run for state in workspace.undo_stack))
+        return self._is_recovered or bool(workspace.pins) or any(map(self._is_own_work, runs))
+
+    def save(self, then: Then | None = None) -> None:
+        if self.path:
+            self.save_to(self.path, then)
+        else:
+            self.save_as(then)
+
+    def save_as(self, then: Then | None = None) -> None:
+        folder = next((p.parent for p in self.recent.paths if not self._is_rescued(p)), Path())
+        name = self.session.workspace.setup.table.name.replace("/", " ") + SUFFIX
+        file_dialogs.ask_where(
+            self.window, self.path or folder / name, partial(self.save_to, then=then)
+        )
+
+    def save_to(self, path: Path, then: Then | None = None) -> None:
+        document, workspace, work = self._document(), self.session.workspace, self._work
+
+        def steps() -> Iterator[bool | None]:
+            yield from saving(document, path)
+            yield True
+
+        def on_saved(_: bool) -> None:
+            if workspace is self.session.workspace:
+                self.path, self._saved = path, work
+            self.recent.add(path)
+            self._on_changed()
+            self.messages.hold(_saved_text(document, path))
+            for waiting in self._saves.pop(path):
+                waiting()
+
+        def on_failure(error: Exception) -> None:
+            del self._saves[path]
+            text = f"{explain(error)} Your work is still open."
+            self.messages.hold(text, "problem", ("Save elsewhere…", self.save_as))
+
+        self._saves.setdefault(path, []).extend([then] if then else [])
+        self.messages.hold(f"Saving {path.name}…")
+        self.session.worker.submit(f"save {path}", Job(steps(), 1, on_saved, on_failure))
+
+    def open(self, path: Path) -> None:
+        def on_loaded(document: Document) -> None:
+            if self._is_free(partial(self.open, path)):  # work may have been done meanwhile
+                self.adopt(document, path)
+
+        if self._is_free(partial(self.open, path)):
+            self.messages.hold(f"Opening {path.name}…")
+            self.session.submit("load", map(load, [path]), on_loaded, priority=1)
+
+    def adopt(self, document: Document, path: Path) -> None:
+        """Show a loaded workspace in place of the open one."""
+        self.session.worker.cancel("verify")
+        with self.session.editing(smooth=False):
+            self.session.workspace = document.workspace()
+            self._is_recovered = self._is_rescued(path)
+            self.path, self._saved = None if self._is_recovered else path, self._work
+        self.recent.add(path)
+        self.window.restore_layout(document.layout)
+        if shown := document.shown:
+
+            def steps() -> Iterator[Frame | None]:
+                frame = yield from replay(document.current)
+                yield None if shown.agrees_with(frame) else frame
+
+            self.session.submit("verify", steps(), partial(self._on_differing, shown), priority=2)
+
+    def offer_recovery(self) -> None:
+        for path in (rescued := self.recovery.rescue()):
+            self.recent.add(path)
+        if rescued:
+            self.messages.hold(
+                "emviz did not close properly last time. Your unsaved work was kept, and is also "
+                "under File ▸ Open recent.",
+                "problem",
+                ("Recover it", partial(self.open, rescued[-1])),
+            )
+
+    def may_close(self) -> bool:
+        """If not, the window closes by itself once the work is saved or given up."""
+        return self._is_free(self.window.close)
+
+    def discard(self) -> None:
+        """Give up the work as it now is: nothing more will be asked about it."""
+        self._discarded = self._work
+
+    def close(self) -> None:
+        """After the worker has stopped."""
+        self._timer.stop()
+        self.recovery.close()
+
+    @property
+    def _work(self) -> object:
+        workspace = self.session.workspace
+        return workspace.run, tuple(workspace.pins)
+
+    def _is_own_work(self, run: Run) -> bool:
+        if run.setup.is_own_data and self._kept_elsewhere.isdisjoint(run.setup.table.columns):
+            return True  # drawn, typed or pasted
+        return any(edit.index or edit.theta for edit in run.edits)
+
+    def _is_rescued(self, path: Path) -> bool:
+        return path.parent == self.recovery.recovered
+
+    def _is_free(self, retry: Then) -> bool:
+        """Whether the open work can be let go. If not yet, `retry` is called when it can."""
+
+        def discard() -> None:
+            self.discard()
+            retry()
+
+        if self._saves:
+            next(iter(self._saves.values())).append(retry)
+        elif self.is_modified and self._work != self._discarded:
+            name = self.path.name if self.path else "your work"
+            file_dialogs.ask_to_save(self.window, name, partial(self.save, retry), discard)
+        else:
+            return True
+        return False
+
+    def _document(self) -> Document:
+        document = Document.of(self.session.workspace, self.window.saved_layout())
+        run, scene = document.current.run, self.session.scene
+        if document.current.position != END:
+            return document
+        reached = scene.moment.frame.index if scene and scene.run is run else 0
+        return replace(document, current=State(run, reached))
+
+    def _on_changed(self) -> None:
+        names = [self.path.name] if self.path else []
+        names.append(self.session.workspace.setup.table.name)
+        first, *rest = (name.replace("[*]", "[*][*]") for name in names)
+        self.window.setWindowTitle(" – ".join([f"{first}[*]", *rest, "emviz"]))
+        self.window.setWindowModified(is_modified := self.is_modified)
+        if self._autosaved != (self._work if is_modified else None) and not self._timer.isActive():
+            self._timer.start()
+
+    def _on_file_opened(self, path: Path) -> None:
+        self._kept_elsewhere.update(self.session.workspace.setup.table.columns)
+        self.recent.add(path)
+        self._on_changed()
+
+    def _autosave(self) -> None:
+        if self.session.worker.is_busy_with("autosave"):
+            self._timer.start()
+            return
+        self._autosaved = self._work if self.is_modified else None
+        steps = self.recovery.keep(self._document() if self.is_modified else None)
+        self.session.submit("autosave", steps, self._on_autosaved, priority=2)
+
+    def _on_autosaved(self, seconds: float) -> None:
+        self._timer.setInterval(AUTOSAVE_MS + round(5000 * seconds))
+
+    def _on_differing(self, shown: Shown, frame: Frame) -> None:
+        def start_there() -> None:
+            if self.session.workspace.setup is setup:
+                with self.session.editing() as workspace:
+                    workspace.start_at(shown.theta)
+
+        setup = self.session.workspace.setup
+        self.messages.hold(
+            "Replayed here, the saved run reaches another θ than the one that was saved: "
+            f"L was {fixed(shown.loglik, 6)} and is now {fixed(frame.loglik, 6)}.",
+            "problem",
+            ("Start from the saved θ", start_there),
+        )
+
+
+def _saved_text(document: Document, path: Path) -> str:
+    """Whoever shares the file should know of data in it that are not on show."""
+    own = {run.setup.table.name for run in document.runs if run.setup.is_own_data}
+    others = sorted(own - {document.current.run.setup.table.name})
+    also = f" For Undo and pinned runs, it also holds these data: {', '.join(others)}."
+    return f"Saved {path.name}.{also if others else ''}"

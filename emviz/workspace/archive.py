@@ -1,0 +1,82 @@
+"""The container of a .emviz file: a zip, written atomically and read within the size limits."""
+
+import errno
+import os
+import secrets
+import shutil
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
+
+from emviz.data.limits import check_bytes
+from emviz.errors import InputError, checkpoint
+
+CHUNK_BYTES = 1 << 18
+JSON_GROWTH = 4  # about how much more memory JSON takes once it is parsed
+DAMAGE = (
+    *(BadZipFile, zlib.error, EOFError, RuntimeError),  # of the zip
+    *(ValueError, TypeError, LookupError, AttributeError, OverflowError),  # of what it holds
+)
+
+
+def write(path: Path, members: Mapping[str, memoryview]) -> Iterator[None]:
+    """Yields between chunks. Whenever it stops, `path` is the whole old file or the whole new."""
+    _check_size({name: len(content) for name, content in members.items()}, path)
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".emviz-{secrets.token_hex(4)}.part")
+    try:
+        if target.exists() and not os.access(target, os.W_OK):
+            raise OSError(errno.EACCES, "The file is read-only")
+        with draft.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+                for name, content in members.items():
+                    with archive.open(name, "w", force_zip64=True) as member:
+                        for start in range(0, len(content), CHUNK_BYTES):
+                            member.write(content[start : start + CHUNK_BYTES])
+                            yield
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(f"Cannot save {path}: {error.strerror or error}.") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[ZipFile]:
+    """Whatever goes wrong in this block is reported as a fault of the file."""
+    try:
+        with ZipFile(path) as archive:
+            if any(i.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for i in archive.infolist()):
+                raise BadZipFile("unknown compression")
+            _check_size({info.filename: info.file_size for info in archive.infolist()}, path)
+            yield archive
+    except InputError:
+        raise
+    except MemoryError as error:
+        raise InputError(f"{path.name} does not fit in this computer's memory.") from error
+    except (OSError, *DAMAGE) as error:
+        if isinstance(error, OSError) and error.filename:
+            raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+        raise InputError(f"{path.name} is damaged, or is not an emviz workspace.") from error
+
+
+def read(archive: ZipFile, name: str) -> bytearray:
+    """In chunks, so that a member cannot unpack to more than it declares."""
+    content = bytearray()
+    with archive.open(name) as member:
+        while chunk := member.read(CHUNK_BYTES):
+            checkpoint()
+            content += chunk
+    return content
+
+
+def _check_size(sizes: Mapping[str, int], path: Path) -> None:
+    total = sum(size * JSON_GROWTH ** name.endswith(".json") for name, size in sizes.items())
+    check_bytes(total, f"Unpacked, {path.name}")
