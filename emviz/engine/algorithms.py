@@ -131,6 +131,7 @@ class Squarem(Algorithm):
     """Varadhan and Roland's squared extrapolation, with their growing cap on the step length."""
 
     name, title = "squarem", "SQUAREM"
+    TOLERATED_FALL = 1.0  # in L, as in their package: a leap that overshoots a ridge still helps
     needs_loglik = True
     m_formula = r"\theta \leftarrow \mathrm{EM}(\theta + 2 \alpha r + \alpha^2 v), \quad \alpha = \|r\| / \|v\|"
 
@@ -156,7 +157,7 @@ class Squarem(Algorithm):
             landing, passes = model.expect(leap), 2
             if np.isfinite(landing.loglik or 0) and not (steadied := em_map(landing)).collapses:
                 upcoming, passes = model.expect(steadied.theta), 3
-                if _loglik(upcoming) >= _loglik(midway) - rounding(_loglik(midway)):
+                if _loglik(upcoming) >= _loglik(midway) - self.TOLERATED_FALL:
                     remark = (
                         f"Two EM steps, a leap of α = {alpha:.3g} along them, and one to settle."
                     )

@@ -72,7 +72,7 @@ class History:
     def path(self, index: int, most: int = 60) -> list[Frame]:
         """The start and M-steps up to `index`, thinned to about `most` without any replay."""
         stride = max(2, self._stride)
-        indices = range(0, index - 1, stride)
+        indices = range(0, index, stride)
         if len(indices) > most:  # early steps are the long ones, so thin the late ones more
             picked = np.geomspace(1, len(indices), most).round().astype(int) - 1
             return [self[indices[i]] for i in np.unique(picked)] + [self[index]]

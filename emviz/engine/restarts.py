@@ -1,9 +1,7 @@
 """Many runs from different starts: which is best, and which end in the same place."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import count
 
 import numpy as np
 
@@ -15,15 +13,13 @@ from emviz.models.base import Model
 from emviz.models.parameters import Theta
 
 
-def restarts_like(
-    model: Model, first: Leg, seed: int, iterations: int | None = None
-) -> Iterator[History]:
-    """The run that `first` starts, then runs from random starts that share its locked values."""
+def restart(model: Model, first: Leg, attempt: int, iterations: int | None = None) -> History:
+    """Attempt 0 is the run that `first` starts. The others start at random, but for its locks."""
     assert first.theta is not None
-    yield History(model, (first,), iterations, budget=0)
-    for attempt in count(1):
-        start = keep_held(model, first.held, first.theta, seeded_start(model, seed, attempt))
-        yield History(model, (replace(first, theta=start),), iterations, budget=0)
+    if attempt:
+        drawn = seeded_start(model, first.algorithm.seed, attempt)
+        first = replace(first, theta=keep_held(model, first.held, first.theta, drawn))
+    return History(model, (first,), iterations, budget=0)
 
 
 def score(history: History) -> float:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from emviz.arrays import Array
 from emviz.models.base import Expectation, Model
-from emviz.models.parameters import Coordinate, Held, Theta, freeze
+from emviz.models.parameters import Coordinate, Held, Theta, flatten, freeze
 
 N_POINTS = 49
 
@@ -53,6 +54,7 @@ class Slice:
             np.array([self.model.q_function(q.stats, theta) for theta in self.thetas]) + q.entropy
         )
 
+    @cached_property
     def coarse_to_fine(self) -> list[int]:
         """The points' positions: the ends first, then by repeated halving."""
         last = len(self.x) - 1
@@ -67,9 +69,7 @@ def between(start: Theta, end: Theta) -> Callable[[float], Theta]:
 
 def position_on(start: Theta, end: Theta, theta: Theta) -> float | None:
     """Where θ lies on the line from `start` to `end`, if it does."""
-    a, b, c = (
-        np.concatenate([each[name].ravel() for name in start]) for each in (start, end, theta)
-    )
+    a, b, c = map(flatten, (start, end, theta))
     if not (length := (b - a) @ (b - a)):
         return None
     x = float((c - a) @ (b - a) / length)

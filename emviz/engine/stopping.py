@@ -57,7 +57,7 @@ def judge(model: Model, frame: Frame, settled: bool, limit: int) -> Stop | None:
         return Stop("iteration-limit", (message, *notes))
     if frame.upcoming and (twins := model.twins(frame.upcoming)):
         message = (
-            f"{model.noun.capitalize()}s {twins[0] + 1} and {twins[1] + 1} have merged. EM cannot "
+            f"{model.noun.capitalize()} {twins[0] + 1} has merged with {twins[1] + 1}. EM cannot "
             "part identical twins, so this may be a saddle: nudge them, or try another start."
         )
         return Stop("merged", (message, *notes))

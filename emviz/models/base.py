@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -145,6 +146,11 @@ class Model(ABC):
     def divergence(self, q: Expectation, theta: Theta) -> float | None:
         """KL(q ‖ p(Z | Y, θ)) from its definition rather than as L − bound, where that is feasible."""
         return None
+
+    @cached_property
+    def memo(self) -> dict[object, Any]:
+        """Room for others to keep what they have derived from this model, while it lives."""
+        return {}
 
     @property
     def n_observations(self) -> float:

@@ -23,6 +23,10 @@ def freeze(theta: Mapping[str, ArrayLike]) -> Theta:
     return MappingProxyType(arrays)
 
 
+def flatten(theta: Theta) -> Array:
+    return np.concatenate([theta[name].ravel() for name in sorted(theta)])
+
+
 @dataclass(frozen=True, eq=False)
 class Parameter:
     """An array of real numbers. Subclasses add constraints.

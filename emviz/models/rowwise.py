@@ -2,13 +2,13 @@
 
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from emviz.arrays import Array, Indices, log, xlogy
+from emviz.arrays import Array, Indices, xlogy
 from emviz.models.base import EXACT, Expectation, Model, Rule
 from emviz.models.blocks import map_blocks
 from emviz.models.parameters import Theta
@@ -38,6 +38,8 @@ class RowwiseModel(Model):
     n_rows: int
     counts: Array | None  # how many individuals each row stands for
     constant: float = 0.0  # a term of L and Q that belongs to no row
+    row_labels: Sequence[str] = ()  # where a row is not simply a row of the table
+    z_labels: Sequence[Sequence[str]] = ()  # for each row, where z is not a component
 
     @abstractmethod
     def kernel(self, theta: Theta) -> Kernel:
@@ -111,6 +113,16 @@ class RowwiseModel(Model):
 
         return sum(map_blocks(total, self.n_rows, source.width))
 
+    def name_row(self, row: int) -> str:
+        if self.row_labels:
+            return self.row_labels[row]
+        if self.n_rows != len(self.data):
+            return f"distinct row {row + 1:,}"
+        return f"row {(row if self.data.rows is None else self.data.rows[row]) + 1:,}"
+
+    def name_z(self, row: int, z: int) -> str:
+        return self.z_labels[row][z] if self.z_labels else f"{self.noun} {z + 1}"
+
     def log_joint(self, theta: Theta, rows: slice) -> Array:
         """log p(y, z | θ), of shape (K, n_rows)."""
         return self.kernel(theta).block(rows).logs
@@ -146,7 +158,7 @@ def _apply(rule: Rule, logs: Array, rows: slice, counts: Array | None) -> Array:
     if rule.beta == np.inf:
         q = (np.arange(len(logs))[:, None] == logs.argmax(axis=0)).astype(float)
     else:
-        tempered = rule.beta * logs if rule.beta else log(logs > -np.inf)
+        tempered = rule.beta * logs if rule.beta else np.where(logs > -np.inf, 0.0, logs)
         q, total, _ = _exponentiate(tempered, None)
         q /= total
     if rule.seed is not None:

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 from PySide6.QtCore import QPointF, QRectF
 
 from emviz.models.base import Options, Rule
 from emviz.models.parameters import Theta
+
+T = TypeVar("T")
 
 
 class Focus(NamedTuple):
@@ -71,3 +73,8 @@ class Target:
     click: Callable[[QPointF], Intention] | None = None
     anchor: QPointF | None = None  # of a handle, which keeps its offset from the pointer
     scroll: Callable[[int, int], Intention] | None = None  # takes lines to the right and down
+
+
+def always(answer: T) -> Callable[[float, float], T]:
+    """A callback that answers the same wherever the pointer is."""
+    return lambda x, y: answer

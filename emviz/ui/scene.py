@@ -45,6 +45,8 @@ def compose(
     history.reach(min(index, len(history) + 1))
     _run_on(history, index, STRIDE_SECONDS)
     moment = Moment.at(history, min(index, len(history) - 1))
+    for pin in pins:
+        pin.history().reach(0)
     moment = replace(moment, pinned=tuple((pin.name, pin.history()) for pin in pins))
     pictures = {key: paint(moment) for key, paint in painters.items()}
     yield Scene(run, moment, pictures, Extent.of(history))

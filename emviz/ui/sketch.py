@@ -13,7 +13,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen
 
 from emviz.arrays import Array
 from emviz.ui import formulas, numbers
-from emviz.ui.gestures import Focus, Hover, Intention, Target
+from emviz.ui.gestures import Focus, Hover, Intention, Pick, Target
 from emviz.ui.sprites import draw_discs
 from emviz.ui.theme import Theme, fade, font
 
@@ -267,6 +267,8 @@ class Sketch:
         for value, label in y_ticks:
             y = round(self.y(value))
             self.painter.fillRect(QRectF(rect.left(), y, rect.width(), 1), grid)
+            if broken and y > rect.bottom() - 18:  # the break mark stands there
+                continue
             widest = max(widest, pixels.text(rect.left() - 7, y, label, anchor=RIGHT).width())
         for value, label in x_ticks:
             if rect.left() - 1 <= (x := round(self.x(value))) <= rect.right() + 1:
@@ -349,6 +351,13 @@ class Sketch:
         self.region(rect, hover=lambda *_: Hover(tip=tip or text), click=lambda *_: intention)
         return rect
 
+    def progress(self, left: float, right: float, y: float, share: float, cancelled: int) -> None:
+        """A progress bar between pixel positions, with a button that sets the choice "state"."""
+        text, toggle = "Go on" if cancelled else "Cancel", Pick("state", 1 - cancelled)
+        right = self.button(right, y, text, toggle, align=1).left() - 10
+        self.pixels.bar(left, y - 3, right, y + 3, self.theme.line, radius=3)
+        self.pixels.bar(left, y - 3, left + share * (right - left), y + 3, self.theme.accent, 3)
+
     def notice(self, text: str) -> None:
         """In place of a picture: why there is none."""
         rect = self.rect.adjusted(14, 0, -14, -20)
@@ -376,3 +385,12 @@ class Sketch:
         self.painter.setBrush(fade(self.theme.paper, 0.78))
         self.painter.drawRoundedRect(box.adjusted(-3, 0, 3, 0), 4, 4)
         return box
+
+
+def decades(sketch: Sketch) -> Ticks:
+    """Ticks for a y axis that holds common logarithms."""
+    _, _, bottom, top = sketch.limits
+    powers = (
+        numbers.ticks(bottom, top, sketch.rect.height() / 34, whole=True)[0].astype(int).tolist()
+    )
+    return [(n, f"{10.0**n:g}" if -3 < n < 4 else f"1e{n}".replace("-", "−")) for n in powers]

@@ -97,6 +97,6 @@ def test_every_algorithm_keeps_its_promise_on_every_model(name):
             assert not locks or np.array_equal(last.theta[locked], start[locked])
             if history.stop.status != "collapsed":
                 assert last.loglik == pytest.approx(case.terms(last.theta, last.upcoming).loglik)
-            if algorithm.name in ("generalised", "squarem", "gradient"):
+            if algorithm.name in ("generalised", "gradient"):
                 objective = history.trace["loglik" if model.exact_e_step else "bound"][1:]
                 assert np.diff(objective).min() > -1e-9

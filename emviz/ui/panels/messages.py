@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from emviz.engine.moment import Moment
 from emviz.engine.starts import nudge
+from emviz.ui.numbers import decimals_for, fixed
 from emviz.ui.panels.controls import button, label
 from emviz.ui.scene import Scene
 from emviz.ui.session import Session
@@ -67,6 +68,8 @@ class MessageLine(QWidget):
         notes = " ".join((*data.table.messages, *data.messages))
         if self._refusal:
             self._refusal = ""
+        elif moment.frame.by_hand and not moment.stop:
+            self._explain_own_step(moment)
         elif moment.stop:
             self._explain_stop(moment)
         elif moment.frame.index == 0 and notes:
@@ -74,6 +77,27 @@ class MessageLine(QWidget):
         else:
             hints = " ".join(picture.hint for picture in scene.pictures.values() if picture.hint)
             self.say(hints or "Press Right or Space for the next half-step.", "hint")
+
+    def _explain_own_step(self, moment: Moment) -> None:
+        frame, decimals = moment.frame, decimals_for(moment)
+        if frame.phase == "E":
+            text = (
+                f"Your q leaves L where it was, and the bound {fixed(frame.kl, decimals)} below it."
+            )
+            self.say(
+                f"{text} Step on to keep it.", "news", ("Let the E-step do it", self._hand_back)
+            )
+            return
+        before, now = moment.after_e.q_value or 0, frame.q_value or 0
+        text = (
+            f"Your θ takes Q from {fixed(before, decimals)} to {fixed(now, decimals)}. "
+            f"Step on to keep it{', as a generalised EM step' * (now > before)}."
+        )
+        self.say(text, "news", ("Let the M-step show the best", self._hand_back))
+
+    def _hand_back(self) -> None:
+        with self.session.editing() as workspace:
+            workspace.hand_back()
 
     def _explain_stop(self, moment: Moment) -> None:
         assert moment.stop is not None

@@ -1,7 +1,9 @@
 """θ as a table: it shows what moved, any value can be typed, and any block locked."""
 
+from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import (
     QAbstractTableModel,
     QEvent,
@@ -10,12 +12,12 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from emviz.arrays import Array
 from emviz.engine.moment import Moment
-from emviz.models.parameters import Coordinate, Parameter
+from emviz.models.parameters import Coordinate, Parameter, Theta
 from emviz.ui.canvas import plain
 from emviz.ui.gestures import Focus
 from emviz.ui.icons import icon
@@ -27,6 +29,7 @@ from emviz.ui.theme import LIGHT, fade, font
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 ROW_HEIGHT, LEAST_COLUMN_WIDTH, LABEL_WIDTH = 21, 54, 88
+PIXELS_PER_SPAN = 400
 
 
 class ParameterModel(QAbstractTableModel):
@@ -62,6 +65,12 @@ class ParameterModel(QAbstractTableModel):
                 return parameter, row - 1
             row -= len(parameter.labels) + 1
         raise IndexError(row)
+
+    def least_width(self) -> int:
+        """Of a column that shows the longest numbers in full."""
+        sizes = np.abs(np.concatenate([[1], *(now.ravel() for now, _ in self._grids.values())]))
+        longest = max(len(brief(-size)) for size in (sizes.max(), sizes[sizes > 0].min()))
+        return max(LEAST_COLUMN_WIDTH, 6 * longest + 6)
 
     def is_locked(self, parameter: Parameter, column: int) -> bool:
         return bool(
@@ -121,7 +130,7 @@ class ParameterModel(QAbstractTableModel):
         answers: dict[int, str] = {
             Role.DisplayRole: brief(now),
             Role.EditRole: f"{now:.10g}",
-            Role.ToolTipRole: f"{now:.10g}{moved}\nClick to type a value",
+            Role.ToolTipRole: f"{now:.10g}{moved}\nClick to type a value, or drag sideways",
         }
         return answers.get(role)
 
@@ -163,7 +172,7 @@ class CellPainter(QStyledItemDelegate):
         elif values := table.values(index):
             now, then = values
             painter.setPen(theme.muted if locked else theme.ink)
-            painter.setFont(font(12))
+            painter.setFont(font(12 if len(brief(now)) < 6 or rect.width() > 75 else 10))
             align = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
             inset = max(0, rect.width() - 66) // 2
             painter.drawText(rect.adjusted(0, 0, -11 - inset, 0), align, brief(now))
@@ -175,12 +184,21 @@ class CellPainter(QStyledItemDelegate):
                 )
 
 
+@dataclass(eq=False)
+class Drag:
+    cell: Coordinate
+    theta: Theta  # when it began
+    x: float
+    has_moved: bool = False
+
+
 class ParameterTable(QTableView):
     pointed = Signal(object)
 
     def __init__(self, session: Session) -> None:
         super().__init__(accessibleName="Parameters", showGrid=False, mouseTracking=True)
         self.table = ParameterModel(session)
+        self._drag: Drag | None = None
         self.setModel(self.table)
         self.setItemDelegate(CellPainter(self))
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -219,6 +237,26 @@ class ParameterTable(QTableView):
         else:
             super().keyPressEvent(event)
 
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        index, moment = self.indexAt(event.position().toPoint()), self.table.moment
+        self._drag = None
+        if moment and index.isValid() and self.table.values(index):
+            parameter, row = self.table.locate(index.row())
+            cell = Coordinate(parameter, row, index.column())
+            self._drag = Drag(cell, moment.frame.theta, event.position().x())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        drag = self._drag
+        if drag is None or not event.buttons():
+            super().mouseMoveEvent(event)
+        elif drag.has_moved or abs(event.position().x() - drag.x) > 3:
+            drag.has_moved = True
+            low, high = drag.cell.span(drag.theta)
+            change = (event.position().x() - drag.x) / PIXELS_PER_SPAN * (high - low)
+            theta = drag.cell.set(drag.theta, drag.cell.get(drag.theta) + change)
+            self.table.session.carry_out(theta, gesture=drag)
+
     def leaveEvent(self, event: QEvent) -> None:
         self.pointed.emit(Focus())
 
@@ -230,7 +268,7 @@ class ParameterTable(QTableView):
         n_columns, header = self.table.columnCount(), self.horizontalHeader()
         header.setVisible(n_columns > 1)
         header.setDefaultSectionSize(
-            max(LEAST_COLUMN_WIDTH, self.viewport().width() // max(1, n_columns))
+            max(self.table.least_width(), self.viewport().width() // max(1, n_columns))
         )
 
     def _on_shown(self, scene: Scene) -> None:
@@ -242,5 +280,7 @@ class ParameterTable(QTableView):
         parameter, row = self.table.locate(index.row())
         if row < 0 and self.table.session.is_current:
             self.table.toggle_lock(parameter, index.column())
+        elif self._drag and self._drag.has_moved:
+            self._drag = None
         elif self.table.values(index):
             self.edit(index)

@@ -1,11 +1,10 @@
 """A picture is one view of one moment: prepared on the worker, then drawn as often as needed."""
 
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import wraps
 from typing import Any, Concatenate, Generic, NamedTuple, ParamSpec, TypeVar, cast
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -84,7 +83,7 @@ class Picture(ABC, Generic[M]):
         return np.asarray(self.model.posterior(q) * (self.frame.q is not None))
 
     def mean_shares(self, groups: Indices, n_groups: int) -> Array:
-        """As `shares`, but averaged in each group of rows, which needs no room for K × n numbers."""
+        """As `shares`, but averaged in each group of rows, without holding K × n numbers."""
         model = cast(RowwiseModel, self.model)
         if self.frame.q is None:
             return np.zeros((model.n_components, n_groups))
@@ -126,22 +125,35 @@ class Motion(Generic[P]):
         return {name: start[name] + self.t * (end[name] - start[name]) for name in end}
 
 
+def remembered(model: Model, kind: object, key: object, make: Callable[[], T]) -> T:
+    """The result of `make`, kept with the model for the latest few keys of each kind."""
+    known: dict[object, T] = model.memo.setdefault(kind, {})
+    known[key] = known.pop(key) if key in known else make()
+    if len(known) > 3:
+        del known[next(iter(known))]
+    return known[key]
+
+
 def per_model(
     compute: Callable[Concatenate[M, Arguments], T],
 ) -> Callable[Concatenate[M, Arguments], T]:
     """Cache what depends only on a model's data, for as long as the model lives."""
-    results: WeakKeyDictionary[M, dict[Any, T]] = WeakKeyDictionary()
 
-    @wraps(compute)
     def cached(model: M, /, *arguments: Arguments.args, **keywords: Arguments.kwargs) -> T:
-        known, key = results.setdefault(model, {}), (arguments, *keywords.items())
-        if key not in known:
-            if len(known) >= 4:
-                known.clear()
-            known[key] = compute(model, *arguments, **keywords)
-        return known[key]
+        key = (arguments, *keywords.items())
+        return remembered(model, compute, key, lambda: compute(model, *arguments, **keywords))
 
     return cached
+
+
+def toil(advance: Callable[[], bool], pause: float = 0.06) -> Iterator[None]:
+    """For `refine`: work until `advance` has no more to do, with a redraw every `pause` seconds."""
+    due = time.perf_counter() + pause
+    while advance():
+        if time.perf_counter() > due:
+            yield
+            due = time.perf_counter() + pause
+    yield
 
 
 def _resolve(choice: Choice, picks: Picks) -> int:

@@ -7,9 +7,10 @@ from PySide6.QtCore import QRectF
 
 from emviz.models.mixtures.binomial import BinomialMixture
 from emviz.models.parameters import Theta
-from emviz.ui.gestures import Focus, Hover, Intention
+from emviz.ui.gestures import Focus, Hover, Pick, always
 from emviz.ui.pictures.base import Motion, Picture
 from emviz.ui.pictures.marks import describe_shares, split_row
+from emviz.ui.pictures.own_q import drag_shares
 from emviz.ui.sketch import LEFT, RIGHT, Limits, Sketch
 from emviz.ui.theme import fade
 
@@ -20,7 +21,7 @@ SCALE_HEIGHT = 78
 
 class Coins(Picture[BinomialMixture]):
     margins = (16, 6, 18, 6)
-    hint = "Drag a coin along the scale to change its chance of heads."
+    hint = "Drag a coin along the scale to move θ, or a round's bar to change q."
 
     def prepare(self) -> None:
         model = self.model
@@ -64,7 +65,9 @@ class Coins(Picture[BinomialMixture]):
                 sketch.text((middle + rect.right()) / 2, y, "?", size=size)
             hover = Hover(Focus(row=row), self._summary(i) + describe_shares(self.split[:, i]))
             line = QRectF(rect.left(), y - pitch / 2, rect.width(), pitch)
-            sketch.region(line, hover=lambda x, y, hover=hover: hover)  # type: ignore[misc]
+            sketch.region(line, hover=always(hover), click=always(Pick("row", row)))
+            bar = QRectF(middle, y - half, rect.right() - middle, 2 * half)
+            drag_shares(sketch, bar, self.frame, row, self.split[:, i])
         scale = QRectF(rect.left() + 12, rect.bottom() - SCALE_HEIGHT, rect.width() - 24, 42)
         self._draw_scale(sketch.panel(scale, Limits(0, 1, 0, 1)), motion)
 
@@ -107,9 +110,8 @@ class Coins(Picture[BinomialMixture]):
             sketch.handle(p, 0.62, colour, partial(self._moved, k), radius=9, component=k, tip=tip)
             sketch.text(p, 0.62, str(k + 1), colour, size=11, bold=True)
 
-    def _moved(self, k: int, x: float, _: float) -> Intention:
-        theta: Theta = self.with_entry("probs", k, np.clip(x, 0.001, 0.999))
-        return theta
+    def _moved(self, k: int, x: float, _: float) -> Theta:
+        return self.with_entry("probs", k, np.clip(x, 0.001, 0.999))
 
 
 picture = Coins

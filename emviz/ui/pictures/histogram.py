@@ -9,10 +9,11 @@ from emviz.arrays import Array, Indices
 from emviz.models.families.gaussian import Gaussian
 from emviz.models.mixtures.gaussian import GaussianMixture
 from emviz.models.parameters import Coordinate, Theta
-from emviz.ui.gestures import Focus, Hover
+from emviz.ui.gestures import Focus, Hover, Pick
 from emviz.ui.numbers import brief, ticks
-from emviz.ui.pictures.base import Motion, Picture, per_model
+from emviz.ui.pictures.base import Choice, Motion, Picture, per_model
 from emviz.ui.pictures.marks import describe_shares, ring, split_bar
+from emviz.ui.pictures.own_q import BRUSH_RADIUS, brushes, paint
 from emviz.ui.sketch import Limits, Sketch, padded
 from emviz.ui.theme import fade
 
@@ -42,6 +43,9 @@ class Histogram(Picture[GaussianMixture]):
     margins = (76, 10, 14, 42)
     zoomable = True
     hint = "Drag a peak to move a component, or a shoulder to widen it."
+
+    def choices(self) -> list[Choice]:
+        return brushes(self.model)
 
     def prepare(self) -> None:
         self.bins = bins = _bins(self.model)
@@ -79,6 +83,9 @@ class Histogram(Picture[GaussianMixture]):
         corner = sketch.rect.topLeft()
         sketch.pixels.line(corner.x() + np.array([10, 28]), corner.y() + 8, sketch.theme.ink, 1.4)
         sketch.pixels.text(corner.x() + 34, corner.y() + 8, "mixture", anchor=(0, 0.5))
+        if brush := self.picks.get("brush"):
+            paint(sketch, self.frame, brush - 1, partial(self._rows_near, sketch))
+            return
         for k, (mean, sd) in enumerate(zip(means, sds, strict=True)):
             peak, colour = theta["weights"][k] / (sd * np.sqrt(2 * np.pi)), sketch.colour(k)
             for side in (-sd, sd):
@@ -99,7 +106,14 @@ class Histogram(Picture[GaussianMixture]):
             return Hover(Focus(row=row), brief(x[row]) + describe_shares(self.rug[:, row]))
 
         if len(x):
-            sketch.region(sketch.box(x.min(), 0, x.max(), 2 * y).adjusted(-6, 0, 6, 0), hover=hover)
+            sketch.region(
+                sketch.box(x.min(), 0, x.max(), 2 * y).adjusted(-6, 0, 6, 0),
+                hover=hover,
+                click=lambda at, _: Pick("row", int(abs(x - at).argmin())),
+            )
+
+    def _rows_near(self, sketch: Sketch, x: float, _: float) -> Indices:
+        return np.flatnonzero(abs(sketch.x(self.model.family.x[0]) - sketch.x(x)) < BRUSH_RADIUS)
 
     def _moved(self, k: int, x: float, _: float) -> Theta:
         return self.with_entry("means", k, x)

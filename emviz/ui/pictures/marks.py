@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from PySide6.QtCore import QRectF, QSizeF
 
 from emviz.arrays import Array, Indices
-from emviz.ui.gestures import Focus, Hover, Intention
+from emviz.ui.gestures import Focus, Hover, Intention, Pick, always
 from emviz.ui.numbers import brief
 from emviz.ui.pictures.base import Picture
 from emviz.ui.sketch import Colour, Limits, Sketch
@@ -65,6 +66,8 @@ class Cloud:
         sketch.dots(self.x, self.y, colours, radius)
         if (row := sketch.focus.row) is not None and row < len(self.x):
             ring(sketch, self.x[row], self.y[row], radius + 3)
+            spot = QRectF(sketch.point(self.x[row], self.y[row]), QSizeF()).adjusted(-6, -6, 7, 7)
+            sketch.region(spot, click=always(Pick("row", row)))
 
     def nearest(self, sketch: Sketch, x: float, y: float, reach: float = 9) -> Indices:
         """The dots within `reach` pixels of a position, nearest first."""

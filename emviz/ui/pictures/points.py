@@ -14,6 +14,7 @@ from emviz.models.parameters import Theta
 from emviz.ui.pictures.base import Choice, Motion, Picks, Picture, per_model
 from emviz.ui.pictures.histogram import Histogram
 from emviz.ui.pictures.marks import Cloud, draw_ellipse, ellipse, ellipse_handles
+from emviz.ui.pictures.own_q import BRUSH_RADIUS, brushes, paint
 from emviz.ui.sketch import Limits, Sketch
 from emviz.ui.theme import fade
 
@@ -55,14 +56,13 @@ class Points(Picture[GaussianMixture]):
 
     def choices(self) -> list[Choice]:
         names = self.model.data.names
-        if len(names) == 2:
-            return []
-        return [Choice("x", ["principal axes", *names]), Choice("y", names, default=1)]
+        axes = [Choice("x", ["principal axes", *names]), Choice("y", names, default=1)]
+        return axes * (len(names) > 2) + brushes(self.model)
 
     def prepare(self) -> None:
         x, y = self.picks.get("x", 1) - 1, self.picks.get("y", 1)
         if x < 0:
-            self.offered = self.offered[:1]
+            del self.offered[1]
         elif x == y:
             y = self.picks["y"] = (x + 1) % len(self.model.data.names)
         self.plane = _plane(self.model, None if x < 0 else (x, y))
@@ -102,6 +102,9 @@ class Points(Picture[GaussianMixture]):
                 sketch.line(*trail.T, sketch.colour(k), 1.5)
                 if self.frame.iteration:
                     sketch.dot(*trail[0], sketch.colour(k), 3)
+        if brush := self.picks.get("brush"):
+            paint(sketch, self.frame, brush - 1, partial(cloud.nearest, sketch, reach=BRUSH_RADIUS))
+            return
         turns = self.covariances.structure in ("full", "tied")
         for k, mean in enumerate(means):
             reshape = partial(self._reshaped, k)

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from weakref import WeakKeyDictionary
+from functools import partial
 
 import numpy as np
 
 from emviz.arrays import Array
-from emviz.engine.frame import Frame
 from emviz.engine.slices import coordinates, telling_coordinates
 from emviz.models.base import Model
 from emviz.ui.numbers import decimals_for, fixed
-from emviz.ui.pictures.base import Choice, Motion, Picture
+from emviz.ui.pictures.base import Choice, Motion, Picture, remembered, toil
 from emviz.ui.sketch import LEFT, RIGHT, Limits, Sketch, padded
 from emviz.ui.theme import fade
 from emviz.ui.views.curves import Curves, step_is_visible
@@ -19,16 +18,14 @@ from emviz.ui.views.curves import Curves, step_is_visible
 LOGLIK, BOUND = r"L(\theta)", r"\mathcal{L}(q, \theta)"
 EARLIER_BOUNDS = 6
 
-# An iteration's two half-steps share one line, which is the costliest thing on screen.
-_latest_line: WeakKeyDictionary[Frame, Curves] = WeakKeyDictionary()
-
 
 class Bound(Picture[Model]):
     margins = (62, 20, 14, 44)
 
     def choices(self) -> list[Choice]:
         labels = [f"along {coordinate.label}" for coordinate in coordinates(self.model)]
-        return [Choice("along", ["along the step", *labels])]
+        is_scalar = self.model.n_free(self.moment.leg.held) == 1
+        return [Choice("along", ["whole range" if is_scalar else "along the step", *labels])]
 
     def prepare(self) -> None:
         moment, model, frame = self.moment, self.model, self.frame
@@ -46,9 +43,9 @@ class Bound(Picture[Model]):
             if not is_scalar:
                 self.caption = f"{reason}{self.caption}, with the rest held"
         else:
-            self.curves = _latest_line.get(moment.after_m) or Curves.along_step(moment)
-            _latest_line.clear()
-            _latest_line[moment.after_m] = self.curves
+            # An iteration's two half-steps share one line, the costliest thing on screen.
+            line = partial(Curves.along_step, moment)
+            self.curves = remembered(model, Curves, moment.after_m, line)
             self.x_now = (self.curves.x_after if frame.phase == "M" else 0) or 0
         assert moment.after_e.q is not None
         self.bound = self.curves.bound(moment.after_e.q)
@@ -56,11 +53,11 @@ class Bound(Picture[Model]):
         self.earlier = [
             self.curves.bound(q) for q in old if is_scalar or (frame.phase == "E" and q is old[-1])
         ]
-        next(self.curves.fill(pause=0.012))
+        next(toil(self.curves.advance, pause=0.012))
 
     def refine(self) -> Iterator[None]:
         if not self.curves.is_complete:
-            yield from self.curves.fill(pause=0.05)
+            yield from toil(self.curves.advance)
 
     def limits(self) -> Limits:
         x, e, m = self.curves.slice.x, self.moment.after_e, self.moment.after_m

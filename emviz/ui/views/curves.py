@@ -1,7 +1,5 @@
 """What the bound view plots: a slice through θ, with L and the bounds along it."""
 
-import time
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -74,16 +72,13 @@ class Curves:
             self._bounds[q] = self.slice.bound(q)
         return self._bounds[q]
 
-    def fill(self, pause: float) -> Iterator[None]:
-        """Compute L at the remaining points, yielding every `pause` seconds and at the end."""
-        due = time.perf_counter() + pause
-        for i in self.slice.coarse_to_fine():
-            if self._is_tractable and np.isnan(self.loglik[i]):
-                self.loglik[i] = self.slice.model.loglik(self.slice.thetas[i])
-                if time.perf_counter() > due:
-                    yield
-                    due = time.perf_counter() + pause
-        yield
+    def advance(self) -> bool:
+        """Compute L at one more point. False once there are none left."""
+        if self.is_complete:
+            return False
+        i = next(i for i in self.slice.coarse_to_fine if np.isnan(self.loglik[i]))
+        self.loglik[i] = self.slice.model.loglik(self.slice.thetas[i])
+        return True
 
     def sketched_loglik(self, bound: Array) -> Array:
         """L where it is known. In between, the gap above the bound is taken as quadratic."""

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from emviz.engine.frame import rounding
 from emviz.engine.moment import Moment
 from emviz.models.base import EXACT, HARD
+from emviz.ui.numbers import fixed
 
 DEFINITION = r"L(\theta) = \log \, \sum_Z \, p(Y, Z \mid \theta)"
 POSTERIOR = r"q(Z) = p(Z \mid Y, \theta)"
@@ -70,6 +71,12 @@ def _e_step(moment: Moment) -> Narration:
         return Narration("E: q bets on the likeliest Z", (LIKELIEST,), terms, below)
     if rule.seed:
         return Narration("E: q bets on one draw of Z", (DRAWN,), terms, below)
+    if rule.beta and not frame.by_hand:
+        own_objective = (frame.q_value or 0) + frame.q.entropy / rule.beta
+        below = (
+            f"This q maximises Q + H/β = {fixed(own_objective, 2)}, which is what annealing "
+            "climbs until β reaches 1. Meanwhile the bound lies KL below L."
+        )
     return Narration(f"E: q is tempered, β = {rule.beta:.3g}", (TEMPERED,), terms, below)
 
 
@@ -79,9 +86,12 @@ def _m_step(moment: Moment) -> Narration:
     assert m.bound is not None
     gain = m.bound - e.bound
     noise = 10 * rounding(e.bound, moment.model.n_observations)
-    heading, formulas = "M: θ climbs the bound, with q held", (MAXIMISE, moment.model.formulas[1])
+    algorithm, formulas = moment.leg.algorithm, (MAXIMISE, moment.model.formulas[1])
+    heading = "M: θ climbs the bound, with q held"
     if m.by_hand:
-        heading, formulas = "M, by hand: your own θ, with q held", (Q_FUNCTION,)  # type: ignore[assignment]
+        heading, formulas = "M, by hand: your own θ, with q held", (Q_FUNCTION, BOUND)
+    elif algorithm.m_formula:
+        heading, formulas = f"M, by {algorithm.title}", (algorithm.m_formula, Q_FUNCTION)
     if e.loglik is None or m.loglik is None:
         terms = [
             Term("", r"\Delta \mathcal{L}", gain, "bound"),
@@ -101,7 +111,9 @@ def _m_step(moment: Moment) -> Narration:
     else:
         terms += [Term("+", r"\mathrm{KL}(q \,\|\, p)", m.kl, "kl")]
         sentence = "Neither term can be negative, so L cannot fall. The next E closes the gap."
-    if gain < -noise:
+    if m.remark:
+        sentence = m.remark + " Here L fell." * (rise < -noise)
+    elif gain < -noise:
         outcome = "and it did" if rise < 0 else "though KL made up for it"
         sentence = f"This θ lowers Q, so it is no EM step: L was free to fall, {outcome}."
     elif m.by_hand:

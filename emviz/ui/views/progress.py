@@ -2,11 +2,14 @@
 
 import numpy as np
 
+from emviz.engine.moment import Moment
 from emviz.models.base import Model
+from emviz.models.parameters import Theta
 from emviz.ui.gestures import Seek
-from emviz.ui.pictures.base import Choice, Motion, Picture
+from emviz.ui.pictures.base import Choice, Motion, Picks, Picture
 from emviz.ui.sketch import LEFT, Limits, Sketch, padded
 from emviz.ui.theme import fade
+from emviz.ui.views.distance import SPAN, Distance
 
 MOST_POINTS = 300
 LATEST = 10  # half-steps
@@ -16,7 +19,7 @@ class Progress(Picture[Model]):
     margins = (62, 20, 16, 42)
 
     def choices(self) -> list[Choice]:
-        return [Choice("span", ["whole run", "latest steps"])]
+        return [SPAN]
 
     def prepare(self) -> None:
         last = self.frame.index
@@ -64,4 +67,6 @@ class Progress(Picture[Model]):
             )
 
 
-picture = Progress
+def picture(moment: Moment, picks: Picks, truth: Theta | None) -> Picture[Model]:
+    wants_distance = picks.get(SPAN.key, (0, ""))[0] == 2
+    return (Distance if wants_distance else Progress)(moment, picks, truth)

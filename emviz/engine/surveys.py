@@ -1,0 +1,121 @@
+"""Many runs, made a little at a time: restarts, fits for each K, and a run's own limit."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from emviz.arrays import Array
+from emviz.engine.algorithms import Algorithm, Squarem
+from emviz.engine.history import History
+from emviz.engine.restarts import Outcome, bic, restart
+from emviz.engine.starts import seeded_start
+from emviz.engine.steps import Leg
+from emviz.errors import InputError
+from emviz.models.base import Model
+from emviz.models.parameters import Theta, flatten
+
+HALF_STEPS_AT_A_TIME = 20
+
+
+def run_on(history: History) -> bool:
+    """Take a few more half-steps. False once the run has ended."""
+    history.reach(len(history) + HALF_STEPS_AT_A_TIME)
+    return history.stop is None
+
+
+class Restarts:
+    """Runs from random starts, grouped by the optimum that they reach, best first."""
+
+    def __init__(self, model: Model, leg: Leg) -> None:
+        self.model, self.leg = model, leg
+        self.groups: tuple[tuple[Outcome, ...], ...] = ()
+        self.count = 0
+        self._running: History | None = None
+
+    def advance(self, wanted: int) -> bool:
+        if self.count >= wanted:
+            return False
+        self._running = self._running or restart(self.model, self.leg, self.count + 1)
+        if not run_on(self._running):
+            self._add(Outcome.of(self._running))
+            self._running, self.count = None, self.count + 1
+        return True
+
+    def _add(self, outcome: Outcome) -> None:
+        same = next((g for g in self.groups if g[0].is_same_optimum(outcome, self.model)), ())
+        groups = [group for group in self.groups if group is not same] + [(*same, outcome)]
+        self.groups = tuple(sorted(groups, key=lambda g: (-round(g[0].score, 3), -len(g))))
+
+
+class BicByK:
+    """The best fit found for each K, with nothing locked: from the good start, then random ones."""
+
+    STARTS = 4
+
+    def __init__(self, model: Model, sizes: range, seed: int) -> None:
+        self.model, self.sizes, self.seed = model, sizes, seed
+        self.best: dict[int, tuple[float, Theta]] = {}
+        self.reasons: dict[int, str] = {}  # why a K has no BIC
+        self._waiting = [(k, attempt) for attempt in range(self.STARTS) for k in sizes]
+        self._running: History | None = None
+
+    @property
+    def progress(self) -> float:
+        return 1 - len(self._waiting) / (self.STARTS * len(self.sizes))
+
+    def advance(self) -> bool:
+        if not self._waiting:
+            return False
+        k, attempt = self._waiting[0]
+        try:
+            self._running = self._running or self._begin(k, attempt)
+            if run_on(self._running):
+                return True
+            self._record(k, self._running)
+        except InputError:
+            self.reasons[k] = "too many"
+        self._running, self._waiting = None, self._waiting[1:]
+        return True
+
+    def _begin(self, k: int, attempt: int) -> History:
+        model = self.model.bound_to(self.model.data, {**self.model.chosen, "k": k})
+        algorithm = Algorithm() if Squarem.objection(type(model)) else Squarem()
+        leg = Leg(0, algorithm, model.held(), seeded_start(model, self.seed, attempt))
+        return History(model, (leg,), budget=0)
+
+    def _record(self, k: int, history: History) -> None:
+        value, last = bic(history), history.finish()
+        if value is None:
+            self.reasons[k] = "L unknown" if last.loglik is None else "collapsed"
+        elif k not in self.best or value < self.best[k][0]:
+            self.best = {**self.best, k: (value, last.theta)}
+
+
+class Limit:
+    """The θ that a run is heading for, to far more digits than it has when it stops."""
+
+    POLISHING_ITERATIONS = 3_000
+
+    def __init__(self, history: History) -> None:
+        self.history = history
+        self.theta: Array | None = None  # flattened; stays None if the run has no limit
+        self.is_complete = False
+        self._polish: History | None = None
+
+    def advance(self) -> bool:
+        if self.is_complete or run_on(self.history):
+            return not self.is_complete
+        assert self.history.stop is not None
+        if self.history.stop.status not in ("converged", "merged"):
+            self.is_complete = True
+            return False
+        if self._polish is None:
+            leg = self.history.legs[-1]
+            algorithm = replace(leg.algorithm, since=-(10**6))  # any schedule has run its course
+            onward = Leg(0, algorithm, leg.held, self.history.finish().theta)
+            self._polish = History(self.history.model, (onward,), self.POLISHING_ITERATIONS, 0)
+        goes_on, last = run_on(self._polish), (len(self._polish) - 1) // 2 * 2
+        before, now = (flatten(self._polish[index].theta) for index in (last - 2, last))
+        if not goes_on or np.allclose(before, now, rtol=1e-14, atol=1e-300):
+            self.theta, self.is_complete = now, True
+        return True

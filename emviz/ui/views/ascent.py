@@ -1,0 +1,107 @@
+"""EM as coordinate ascent: the bound over one parameter and a one-parameter family of q."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from emviz.engine.landscape import ascent_surface
+from emviz.engine.slices import telling_coordinates
+from emviz.models.base import EXACT, Expectation, Model
+from emviz.models.parameters import Theta, flatten
+from emviz.ui.pictures.base import Choice, Motion, Picture, remembered, toil
+from emviz.ui.sketch import LEFT, RIGHT, Limits, Sketch, padded
+from emviz.ui.theme import fade
+from emviz.ui.views.landscape import steady_span
+from emviz.ui.views.relief import Relief
+
+SIZE = 33
+
+
+class Family:
+    """For each value of the parameter, the q that an E-step would give there."""
+
+    def __init__(self, model: Model, x: list[float], thetas: list[Theta]) -> None:
+        self.model, self.x, self.thetas = model, np.array(x), thetas
+        self.qs: list[Expectation] = []
+        self.relief: Relief | None = None
+
+    def advance(self) -> bool:
+        if len(self.qs) < len(self.thetas):
+            self.qs.append(self.model.expect(self.thetas[len(self.qs)]))
+        elif self.relief is None:
+            self.relief = Relief.of(
+                self.x, self.x, ascent_surface(self.model, self.thetas, self.qs)
+            )
+        return self.relief is None
+
+
+class Ascent(Picture[Model]):
+    margins = (62, 24, 14, 44)
+
+    def choices(self) -> list[Choice]:
+        self.coordinates = telling_coordinates(self.model, self.moment.leg.held)
+        return [Choice("parameter", [coordinate.label for coordinate in self.coordinates])]
+
+    def prepare(self) -> None:
+        model, moment = self.model, self.moment
+        self.coordinate = coordinate = self.coordinates[self.picks["parameter"]]
+        values = [coordinate.get(frame.theta) for frame in moment.path]
+        self.is_exact = all(frame.q is None or frame.q.rule == EXACT for frame in moment.path)
+        sources = [coordinate.get(frame.q.theta) for frame in moment.path[1:] if frame.q]
+        # Each E-step moves q up or down to the diagonal, and each M-step moves θ across.
+        corners = [(x, y) for value, y in zip(values[1:], sources, strict=True) for x in (y, value)]
+        if self.frame.phase == "E":
+            corners.pop()
+        self.zigzag = np.array(corners or [(values[0], values[0])])
+        low, high = steady_span(moment, coordinate)
+        ends = [*values, coordinate.get(moment.after_m.theta)]
+        near = padded([min(ends) - (high - low) / 12, max(ends) + (high - low) / 12], 0.3, 0.3)
+        self.span = max(low, near[0]), min(high, near[1])
+        grid = np.linspace(*padded(self.span, -0.004, -0.004), SIZE).tolist()
+        thetas = {x: theta for x in grid if model.is_valid(theta := coordinate.set(self.theta, x))}
+        key = np.char.mod("%.11g", flatten(next(iter(thetas.values())))).tobytes(), self.span
+        self.family = remembered(
+            model, Family, key, lambda: Family(model, [*thetas], [*thetas.values()])
+        )
+        next(toil(self.family.advance, pause=0.03))
+
+    def refine(self) -> Iterator[None]:
+        yield from toil(self.family.advance)
+
+    def limits(self) -> Limits:
+        return Limits(*self.span, *self.span)
+
+    def draw(self, sketch: Sketch, motion: Motion["Ascent"]) -> None:
+        if not self.is_exact:
+            sketch.notice(
+                "This run's q is not a posterior, so it lies outside the family plotted here."
+            )
+            return
+        theme, label, pixels = sketch.theme, self.coordinate.label, sketch.pixels
+        sketch.axes(f"θ: {label}", "q: the posterior at this value")
+        end = motion.blend(lambda picture: picture.zigzag[-1])
+        path = np.vstack([self.zigzag[:-1], end])
+        with sketch.clipped():
+            if relief := self.family.relief:
+                relief.shade(sketch, theme.bound)
+                relief.outline(sketch, theme.bound)
+            sketch.line(self.span, self.span, fade(theme.ink, 0.7), 1.3, dashed=True)
+            sketch.line(*path.T, theme.paper, 4.5)
+            sketch.line(*path.T, theme.ink, 2.2)
+        lengths = np.hypot(np.diff(sketch.x(path[:, 0])), np.diff(sketch.y(path[:, 1])))
+        for i in np.flatnonzero(lengths > 22)[:4].tolist():
+            name, offset = ("E", (10, 0)) if i % 2 else ("M", (0, -10))
+            sketch.text(*(path[i] + path[i + 1]) / 2, name, theme.ink, offset=offset, bold=True)
+        sketch.handle(
+            *end, theme.ink, lambda x, _: self.coordinate.set(self.theta, x), tip="Drag θ"
+        )
+        corner, y = sketch.rect.topRight(), sketch.rect.top() - 11
+        diagonal = "bound = L" if self.model.exact_e_step else "best q"
+        pixels.text(corner.x() - 34, corner.y() + 12, diagonal, anchor=RIGHT, halo=True)
+        x = pixels.text(sketch.rect.left(), y, "— bound", theme.bound, anchor=LEFT).right() + 10
+        if self.model.n_free(self.moment.leg.held) > 1:
+            note = "the rest of θ is held as it is now, and the path is projected"
+            pixels.text(corner.x(), y, note, anchor=RIGHT, size=11, room=corner.x() - x)
+
+
+picture = Ascent

@@ -1,0 +1,73 @@
+"""BIC for each number of components."""
+
+from collections.abc import Iterator
+
+from PySide6.QtCore import QRectF
+
+from emviz.engine.surveys import BicByK
+from emviz.models.base import Model
+from emviz.ui.gestures import Hover, Refit, always
+from emviz.ui.numbers import fixed
+from emviz.ui.pictures.base import Choice, Motion, Picture, remembered, toil
+from emviz.ui.sketch import LEFT, Limits, Sketch, padded
+
+
+class Bic(Picture[Model]):
+    margins = (62, 38, 16, 44)
+
+    def choices(self) -> list[Choice]:
+        return [Choice("state", ["running", "cancelled"], listed=False)]
+
+    def prepare(self) -> None:
+        model, self.survey = self.model, None
+        if k := model.chosen.get("k"):
+            self.hint = "Click a K to open its best fit."
+            sizes, seed = range(max(1, k - 5), max(7, k + 3)), self.moment.leg.algorithm.seed
+            self.survey = remembered(model, BicByK, None, lambda: BicByK(model, sizes, seed))
+
+    def refine(self) -> Iterator[None]:
+        if self.survey and not self.picks["state"]:
+            yield from toil(self.survey.advance)
+
+    def limits(self) -> Limits | None:
+        if self.survey is None:
+            return None
+        values, sizes = [value for value, _ in self.survey.best.values()], self.survey.sizes
+        return Limits(sizes[0] - 0.5, sizes[-1] + 0.5, *padded(values, 0.2, 0.15))
+
+    def draw(self, sketch: Sketch, motion: Motion["Bic"]) -> None:
+        survey, theme, rect = self.survey, sketch.theme, sketch.rect
+        if survey is None:
+            sketch.notice("This model has no number of components to choose.")
+            return
+        best = dict(sorted(survey.best.items()))
+        ticks = [(k, str(k)) for k in survey.sizes]
+        sketch.axes("K", x_ticks=ticks, y_ticks=None if best else (), broken=True)
+        sketch.line(list(best), [value for value, _ in best.values()], theme.muted, 1.6)
+        lowest = min(best, key=lambda k: best[k][0], default=None)
+        for k in survey.sizes:
+            if k not in best:
+                sketch.text(
+                    k, sketch.limits.bottom, survey.reasons.get(k, ""), size=11, offset=(0, -12)
+                )
+                continue
+            value, theta = best[k]
+            colour = theme.accent if k == lowest else theme.muted
+            sketch.dot(k, value, colour, 7 if k == lowest else 4.5)
+            sketch.text(
+                k, value, fixed(value, 1), colour, offset=(0, -17), bold=k == lowest, halo=True
+            )
+            column = QRectF(sketch.x(k - 0.5), rect.top(), sketch.x(1) - sketch.x(0), rect.height())
+            refit = Refit({**self.model.chosen, "k": k}, theta)
+            sketch.region(
+                column, hover=always(Hover(tip=f"Open this fit, K = {k}")), click=always(refit)
+            )
+        y, pixels = rect.top() - 24, sketch.pixels
+        if survey.progress < 1:
+            pixels.progress(rect.left(), rect.right(), y, survey.progress, self.picks["state"])
+        else:
+            note = f"−2L + p log N: lower is better. Best of {survey.STARTS} starts, with nothing locked."
+            pixels.text(14, y, note, anchor=LEFT, room=rect.right())
+
+
+picture = Bic

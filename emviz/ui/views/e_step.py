@@ -1,0 +1,143 @@
+"""Be the E-step: with θ held, choose q, and watch the bound fall away from L by exactly KL."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from emviz.models.base import Model, Rule
+from emviz.ui.numbers import decimals_for, fixed
+from emviz.ui.pictures.base import Choice, Motion, Picture, remembered, toil
+from emviz.ui.pictures.own_q import draw_row, row_choice
+from emviz.ui.sketch import LEFT, RIGHT, Limits, Sketch
+from emviz.ui.theme import fade
+
+SLIDER = np.linspace(0, 2, 41)
+SNAP = 0.035
+CONTINUOUS = (
+    "In this model Z is continuous. A q that is flat, or that sits on one value, has infinite KL, "
+    "so there is no way from uniform to hard to slide along. θ can still be dragged."
+)
+
+
+def beta_at(position: float) -> float:
+    """0 is uniform, 1 the posterior and 2 hard. The slider clicks into all three."""
+    for stop, beta in enumerate((0.0, 1.0, math.inf)):
+        if abs(min(max(position, 0), 2) - stop) < SNAP:
+            return beta
+    return math.tan(position * math.pi / 4)
+
+
+class BeTheEStep(Picture[Model]):
+    margins = (62, 14, 30, 82)
+
+    def choices(self) -> list[Choice]:
+        return row_choice(self.moment)
+
+    def prepare(self) -> None:
+        frame, model = self.frame, self.model
+        if not model.discrete_z:
+            return
+        self.hint = "Drag along the slider, or drag a row's bar, to choose q yourself."
+        # After an M-step, the E-step to take is the next one.
+        q, held = (frame.q, self.moment.before) if frame.phase == "E" else (frame.upcoming, frame)
+        assert q is not None
+        self.q, self.gap = q, self._gap(q.stats, q.entropy)
+        self.gaps = remembered(model, BeTheEStep, held, lambda: np.full(len(SLIDER), np.nan))
+        next(toil(self._advance, pause=0.015))
+        if "row" in self.picks:
+            self.shares_of_row = model.posterior(q)[:, self.picks["row"]]
+
+    def refine(self) -> Iterator[None]:
+        if self.model.discrete_z:
+            yield from toil(self._advance)
+
+    def limits(self) -> Limits | None:
+        if not self.model.discrete_z:
+            return None
+        deepest = self._depth(max(self.gap, self._unit, *np.nan_to_num(self.gaps, posinf=0)))
+        return Limits(0, 2, 1.08 * deepest, -0.16 * deepest)
+
+    def draw(self, sketch: Sketch, motion: Motion["BeTheEStep"]) -> None:
+        if not self.model.discrete_z:
+            sketch.notice(CONTINUOUS)
+            return
+        theme, frame, decimals = sketch.theme, self.frame, decimals_for(self.moment)
+        powers = [
+            0.0,
+            *(self._unit * 10.0**n for n in range(0, 12, 1 + int(sketch.limits.bottom < -14))),
+        ]
+        depths = [(self._depth(p), f"L − {p:g}" if p else "L") for p in powers]
+        sketch.axes(
+            "q ∝ p(Y, Z | θ)^β; the depth below L is on a log scale",
+            x_ticks=[(0, "uniform"), (1, "the posterior"), (2, "hard")],
+            y_ticks=[tick for tick in depths if tick[0] > sketch.limits.bottom],
+        )
+        known = ~np.isnan(self.gaps)
+        x, depth = 4 / math.pi * math.atan(self.q.rule.beta), self._depth(self.gap)
+        with sketch.clipped():
+            sketch.band(SLIDER[known], self._depth(self.gaps[known]), 0, fade(theme.kl, 0.13))
+            sketch.line([0, 2], 0, theme.ink, 3)
+            sketch.line(SLIDER[known], self._depth(self.gaps[known]), theme.bound, 2.4)
+        sketch.line(x, [0, depth], theme.kl, 6)
+        sketch.dot(x, depth, theme.bound, 7, hollow=True)
+        sketch.text(
+            0,
+            0,
+            f"L = {fixed(frame.loglik, decimals)}, whatever q is",
+            theme.ink,
+            size=13,
+            anchor=LEFT,
+            offset=(4, -14),
+        )
+        bound = fixed((frame.loglik or 0) - self.gap, decimals)
+        anchor, shift = (RIGHT, -14) if x > 1.25 else (LEFT, 14)
+        prefix = "" if frame.phase == "E" else "next "
+        for text, colour, drop in (
+            (f"{prefix}KL = {fixed(self.gap, decimals)}", theme.kl, 16),
+            (f"{prefix}bound = {bound}", theme.bound, 34),
+        ):
+            y = max(sketch.y(0) + drop, sketch.y(depth / 2) + drop - 25)
+            sketch.pixels.text(
+                sketch.x(x) + shift, y, text, colour, size=13, anchor=anchor, bold=True, halo=True
+            )
+        rule = Rule(rows=self.q.rule.rows)
+        sketch.region(
+            sketch.rect.adjusted(-10, 0, 10, 0), drag=lambda x, _: replace(rule, beta=beta_at(x))
+        )
+        if "row" in self.picks:
+            draw_row(
+                sketch,
+                sketch.rect.bottom() + 61,
+                self.moment,
+                self.picks["row"],
+                self.shares_of_row,
+            )
+
+    @property
+    def _unit(self) -> float:
+        """The gap at which the scale turns from linear to logarithmic."""
+        hard = float(np.nan_to_num(self.gaps[-1]))
+        return float(10.0 ** math.floor(math.log10(max(hard, 0.1))))
+
+    def _depth(self, gap: ArrayLike) -> Any:
+        return -np.log1p(np.asarray(gap) / self._unit * 3)
+
+    def _gap(self, stats: object, entropy: float) -> float:
+        return max(
+            0.0, (self.frame.loglik or 0) - self.model.q_function(stats, self.theta) - entropy
+        )
+
+    def _advance(self) -> bool:
+        waiting = np.flatnonzero(np.isnan(self.gaps)).tolist()
+        if waiting:
+            i = max(waiting, key=lambda i: (i % 20 == 0, i & -i))
+            q = self.model.expect(self.theta, Rule(beta_at(SLIDER[i])))
+            self.gaps[i] = self._gap(q.stats, q.entropy)
+        return bool(waiting)
+
+
+picture = BeTheEStep

@@ -1,0 +1,107 @@
+"""Jensen's inequality for one row: the log of an average against the average of the logs."""
+
+import numpy as np
+
+from emviz.models.base import Model, Rule
+from emviz.models.rowwise import RowwiseModel
+from emviz.ui.numbers import fixed
+from emviz.ui.pictures.base import Choice, Motion, Picture
+from emviz.ui.pictures.own_q import draw_row, row_choice
+from emviz.ui.sketch import LEFT, RIGHT, Limits, Sketch
+from emviz.ui.theme import fade
+
+VISIBLE_SHARE = 0.004  # a z with less weight than this may lie outside the plot
+NO_ROWS = (
+    "This picture needs a row whose hidden z takes one of a few values. Here Z is continuous, or "
+    "ties the rows together. “The proof, with numbers” shows the same inequality for all the data."
+)
+
+
+class Jensen(Picture[Model]):
+    """The points are p(y, z | θ) / q(z), in units of p(y | θ), so that none underflows."""
+
+    margins = (62, 14, 16, 82)
+
+    def choices(self) -> list[Choice]:
+        return row_choice(self.moment)
+
+    def prepare(self) -> None:
+        model = self.model
+        if not isinstance(model, RowwiseModel):
+            return
+        self.hint = "Drag the bar to change q: the points merge when it is the posterior. Click a point of the data for its row."
+        row = self.picks["row"]
+        self.q = model.posterior(self.frame.q or model.expect(self.theta, Rule(beta=0)))[:, row]
+        logs = model.log_joint(self.theta, slice(row, row + 1))[:, 0]
+        self.log_marginal = float(np.logaddexp.reduce(logs))
+        self.weighted = self.q > 0
+        log_ratios = logs[self.weighted] - self.log_marginal - np.log(self.q[self.weighted])
+        self.log_ratios = np.zeros(len(logs))
+        self.log_ratios[self.weighted] = log_ratios.clip(-1e4, 40)
+        self.log_mean = float(np.logaddexp.reduce(logs[self.weighted]))
+        self.mean_log = float(self.q[self.weighted] @ log_ratios) + self.log_marginal
+
+    def limits(self) -> Limits | None:
+        if "row" not in self.picks:
+            return None
+        visible = self.log_ratios[self.q > VISIBLE_SHARE]
+        low, high = min(-1.2, visible.min(initial=0)), max(0.7, visible.max(initial=0))
+        pad = 0.14 * (high - low)
+        bottom, top = self.log_marginal + low - pad, self.log_marginal + high + pad
+        return Limits(-0.03 * np.exp(high), 1.15 * np.exp(high), bottom, top)
+
+    def draw(self, sketch: Sketch, motion: Motion["Jensen"]) -> None:
+        if "row" not in self.picks:
+            sketch.notice(NO_ROWS)
+            return
+        assert isinstance(self.model, RowwiseModel)
+        theme, row = sketch.theme, self.picks["row"]
+        base, q = motion.blend(lambda p: p.log_marginal), motion.blend(lambda p: p.q)
+        logs = motion.blend(lambda picture: picture.log_ratios)
+        caption = "p(y, z) / q(z), in units of p(y)"
+        sketch.axes(
+            caption + (" · no q yet, so a uniform one" if self.frame.q is None else ""), "log"
+        )
+        heights = np.linspace(sketch.limits.bottom, sketch.limits.top, 120)
+        order = [z for z in np.argsort(logs).tolist() if self.weighted[z]]
+        x, y = np.exp(logs), base + logs
+        mean, mean_log = float(q[order] @ x[order]), float(q[order] @ y[order])
+        log_mean = base + np.log(max(mean, 1e-300))
+        with sketch.clipped():
+            sketch.line(np.exp((heights - base).clip(max=50)), heights, theme.ink, 2.4)
+            sketch.fill(x[order], y[order], fade(theme.bound, 0.1))
+            sketch.line(x[[*order, order[0]]], y[[*order, order[0]]], theme.bound, 1.8)
+            sketch.line(mean, [mean_log, log_mean], theme.kl, 5)
+            for z in sorted(order, key=lambda z: -q[z]):
+                sketch.dot(x[z], y[z], sketch.colour(z), 4 + 10 * np.sqrt(q[z]))
+            sketch.dot(mean, mean_log, theme.bound, 4.5)
+            sketch.dot(mean, log_mean, theme.ink, 4.5)
+        apart = np.ptp(sketch.x(x[order])) + np.ptp(sketch.y(y[order])) > 70
+        for z in sorted(order, key=lambda z: -q[z])[: 4 * apart]:
+            if sketch.rect.contains(sketch.point(x[z], y[z])):
+                name, offset = self.model.name_z(row, z), (-12, -16)
+                sketch.text(
+                    x[z], y[z], name, sketch.colour(z), anchor=RIGHT, offset=offset, halo=True
+                )
+        self._draw_numbers(sketch)
+        draw_row(sketch, sketch.rect.bottom() + 61, self.moment, row, self.q)
+
+    def _draw_numbers(self, sketch: Sketch) -> None:
+        theme, corner = sketch.theme, sketch.rect.bottomRight()
+        gap = self.log_mean - self.mean_log
+        lines = [
+            (r"\log \mathbb{E}_q [p / q]", self.log_mean, theme.ink),
+            (r"\mathbb{E}_q [\log p / q]", self.mean_log, theme.bound),
+            (r"\text{Jensen's gap}", gap, theme.kl),
+        ]
+        if self.log_marginal - self.log_mean > 1e-9:  # q has dropped a possible z altogether
+            lines.insert(0, (r"\log p(y)", self.log_marginal, theme.muted))
+        for i, (latex, value, colour) in enumerate(reversed(lines)):
+            y, pixels = corner.y() - 16 - 22 * i, sketch.pixels
+            pixels.formula(corner.x() - 84, y, latex, colour, size=15, align=1, halo=True)
+            pixels.text(
+                corner.x() - 76, y, f"= {fixed(value, 4)}", colour, size=13, anchor=LEFT, halo=True
+            )
+
+
+picture = Jensen

@@ -1,0 +1,178 @@
+"""L over two parameters, with the path so far, the current bound, and where each start leads."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from emviz.engine.landscape import Basins, Plane, Surface
+from emviz.engine.moment import Moment
+from emviz.engine.slices import telling_coordinates
+from emviz.models.base import Model
+from emviz.models.parameters import Coordinate, flatten
+from emviz.ui.gestures import Hover, StartAt, always
+from emviz.ui.numbers import fixed
+from emviz.ui.pictures.base import Choice, Motion, Picture, remembered, toil
+from emviz.ui.sketch import LEFT, RIGHT, Limits, Sketch
+from emviz.ui.theme import fade, rgb
+from emviz.ui.views.relief import Relief
+
+FIRST_COLOUR = 3  # basins keep clear of the first components' colours
+
+
+def steady_span(moment: Moment, coordinate: Coordinate) -> tuple[float, float]:
+    """A range that holds the path, and stays as it is for as long as it does."""
+    key = (coordinate.parameter.name, coordinate.row, coordinate.column)
+    span = remembered(
+        moment.model, steady_span, key, lambda: [*coordinate.span(moment.path[0].theta)]
+    )
+    for frame in (*moment.path, moment.after_m):
+        if not span[0] <= coordinate.get(frame.theta) <= span[1]:
+            low, high = coordinate.span(frame.theta)
+            span[:] = min(span[0], low), max(span[1], high)
+    return span[0], span[1]
+
+
+class Landscape(Picture[Model]):
+    margins = (62, 24, 14, 44)
+
+    def choices(self) -> list[Choice]:
+        self.coordinates = telling_coordinates(self.model, self.moment.leg.held)
+        labels = [coordinate.label for coordinate in self.coordinates]
+        shading = Choice("shading", ["height", "basins"])
+        return [Choice("x", labels), Choice("y", labels, 1), shading] if len(labels) > 1 else []
+
+    def prepare(self) -> None:
+        self.excuse, self.relief, self.bound, self.basins = self._excuse(), None, None, None
+        if self.excuse:
+            return
+        self.hint = "Click the landscape to start there, or drag θ."
+        model, leg = self.model, self.moment.leg
+        axes = self.coordinates[self.picks["x"]], self.coordinates[self.picks["y"]]
+        (left, right), (bottom, top) = (steady_span(self.moment, axis) for axis in axes)
+        self.plane = Plane(model, self.theta, *axes, (left, right, bottom, top))
+        self.path = np.array([[axis.get(f.theta) for axis in axes] for f in self.moment.path])
+        # θ at one fixed point of the plane tells whether the held parameters have moved.
+        probe = self.plane.theta_at(0.7 * left + 0.3 * right, 0.7 * bottom + 0.3 * top)
+        rest = np.char.mod("%.11g", flatten(probe or self.theta)).tobytes()
+        key = (*(axis.label for axis in axes), self.plane.limits, rest)
+        self.surface = remembered(model, Surface, key, lambda: Surface(self.plane))
+        if self.picks["shading"]:
+            plan = (leg.algorithm.name, flatten(leg.held).tobytes())
+            self.basins = remembered(model, Basins, (key, plan), lambda: Basins(self.plane, leg))
+        next(toil(lambda: self.surface.stride == 0 and self.surface.advance(), pause=0.03))
+        self._trace(bound_stride=4)
+
+    def refine(self) -> Iterator[None]:
+        if self.excuse:
+            return
+        for stride in (8, 4, 2, 1):
+            if self.relief is None or self.traced > stride or stride == 1:
+                yield from toil(
+                    lambda: not 0 < self.surface.stride <= stride and self.surface.advance()
+                )  # noqa: B023
+                self._trace(bound_stride=stride)
+                yield
+        if self.basins:
+            yield from toil(self.basins.advance)
+
+    def limits(self) -> Limits | None:
+        return None if self.excuse else Limits(*self.plane.limits)
+
+    def draw(self, sketch: Sketch, motion: Motion["Landscape"]) -> None:
+        if self.excuse or (self.relief and np.isnan(self.relief.ranks).mean() > 0.85):
+            sketch.notice(
+                self.excuse or "These two parameters determine each other. Choose others."
+            )
+            return
+        theme, plane = sketch.theme, self.plane
+        sketch.axes(plane.across.label, plane.up.label)
+        x, y = motion.blend(lambda picture: picture.path[-1])
+        with sketch.clipped():
+            if self.basins:
+                self._draw_basins(sketch, self.basins)
+            elif self.relief:
+                self.relief.shade(sketch, theme.accent)
+            if self.relief:
+                self.relief.outline(sketch, fade(theme.ink, 0.6))
+            if self.bound:
+                self.bound.outline(sketch, theme.bound, 1.8)
+            trail = np.vstack([self.path[:-1], (x, y)])
+            sketch.line(*trail.T, theme.paper, 4)
+            sketch.line(*trail.T, theme.ink, 1.8)
+            for each in trail[:-1][:12]:
+                sketch.dot(*each, theme.ink, 3)
+
+        def start_at(x: float, y: float) -> StartAt | None:
+            theta = plane.theta_at(x, y)
+            return StartAt(theta) if theta else None
+
+        sketch.region(sketch.rect, hover=always(Hover(tip="Click to start here")), click=start_at)
+        sketch.handle(x, y, theme.ink, plane.theta_at, tip="Drag θ")
+        self._draw_key(sketch)
+
+    def _excuse(self) -> str:
+        if not self.picks:
+            return "This model has one parameter, so the view of the bound shows all of L."
+        if self.frame.loglik is None:
+            return "L is unknown here, so there is no landscape to draw."
+        return "Choose two different parameters." * (self.picks["x"] == self.picks["y"])
+
+    def _trace(self, bound_stride: int) -> None:
+        surface, stride = self.surface, self.surface.stride
+        if not stride:
+            return
+        self.traced = stride
+        self.relief = Relief.of(
+            surface.x[::stride], surface.y[::stride], surface.loglik[::stride, ::stride]
+        )
+        if self.frame.q:
+            stride = max(stride, bound_stride)
+            heights = surface.bound(self.frame.q, stride)
+            peak, floor = np.nanmax(heights, initial=-np.inf), self.moment.after_e.bound or 0
+            rise = max(peak - floor, (peak - self.relief.levels[-3:].min(initial=peak)) / 4, 1e-9)
+            # The outermost contour is the one through θ at the E-step, when that is not a speck.
+            levels = peak - rise * np.array([1, 0.5, 0.15]) if np.isfinite(peak) else np.empty(0)
+            self.bound = Relief.of(surface.x[::stride], surface.y[::stride], heights, levels)
+
+    def _draw_basins(self, sketch: Sketch, basins: Basins) -> None:
+        theme, labels = sketch.theme, basins.shown.copy()
+        optima = list(basins.optima)
+        colours = [
+            theme.component(FIRST_COLOUR + i) if each.status == "converged" else theme.neutral
+            for i, each in enumerate(optima)
+        ]
+        palette = np.array([(*rgb(colour), 115) for colour in colours] + [(0, 0, 0, 0)] * 2)
+        sketch.image(palette[labels][::-1], Limits(*self.plane.limits))
+        shares = np.bincount(labels[labels >= 0], minlength=len(optima))
+        for rank, i in enumerate(np.argsort(-shares)[: min(5, len(optima))].tolist()):
+            end, status = optima[i].end, optima[i].status
+            at = self.plane.across.get(end), self.plane.up.get(end)
+            if status == "converged":
+                sketch.dot(*at, colours[i], 6)
+                sketch.text(
+                    *at,
+                    f"L = {fixed(optima[i].score, 2)}",
+                    theme.ink,
+                    offset=(0, 17 + 16 * (rank > 1)),
+                    halo=True,
+                )
+
+    def _draw_key(self, sketch: Sketch) -> None:
+        theme, rect, pixels = sketch.theme, sketch.rect, sketch.pixels
+        y = rect.top() - 11
+        x = pixels.text(rect.left(), y, "— L", theme.ink, anchor=LEFT).right() + 10
+        if self.frame.q:
+            x = pixels.text(x, y, "— bound", theme.bound, anchor=LEFT).right() + 10
+        notes = ["the rest of θ is held as it is now"] * (
+            self.model.n_free(self.moment.leg.held) > 2
+        )
+        if self.basins:
+            notes.append("grey: no maximum" if self.basins.is_complete else "running starts…")
+        elif self.surface.stride != 1:
+            notes.append("refining…")
+        pixels.text(
+            rect.right(), y, " · ".join(notes), anchor=RIGHT, size=11, room=rect.right() - x
+        )
+
+
+picture = Landscape

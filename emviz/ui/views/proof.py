@@ -1,0 +1,125 @@
+"""EM's proof, line by line, with this step's numbers. KL here comes from its own definition."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import QRectF
+
+from emviz.engine.frame import Frame, rounding
+from emviz.models.base import Model
+from emviz.ui.numbers import decimals_for, fixed
+from emviz.ui.pictures.base import Motion, Picture
+from emviz.ui.sketch import RIGHT, Sketch
+
+JOINT = r"p(Y, Z \mid \theta)"
+
+
+class Line(NamedTuple):
+    left: str
+    right: str  # both in LaTeX, to either side of the relation that they are aligned on
+    numbers: str
+    role: str = "ink"
+
+
+class Proof(Picture[Model]):
+    margins = (14, 2, 16, 6)
+
+    def prepare(self) -> None:
+        self.decimals = decimals_for(self.moment)
+        frame = self.frame
+        self.lines = [Line(r"L(\theta)", rf"= \log \sum_Z {JOINT}", self._show(frame.loglik))]
+        self.verdict = "Take the first E-step: the rest of the proof needs a q."
+        if frame.q is not None:
+            self.kl = self.model.divergence(frame.q, self.theta)
+            self.lines += self._bound_lines()
+            self.verdict = self._check_gap()
+        if frame.phase == "M" and frame.loglik is not None:
+            self.lines += self._gain_lines()
+
+    def draw(self, sketch: Sketch, motion: Motion["Proof"]) -> None:
+        rect, theme = sketch.rect, sketch.theme
+        pitch = min(46, (rect.height() - 40) / max(len(self.lines), 7))
+        size = min(17, 0.43 * pitch + 1, rect.width() / 29)
+        relation = rect.left() + 2.7 * size
+        for i, line in enumerate(self.lines):
+            y, colour = rect.top() + (i + 0.5) * pitch, getattr(theme, line.role)
+            if line.left and i:
+                sketch.line([rect.left(), rect.right()], y - pitch / 2, theme.grid, 1)
+            if line.left:
+                sketch.formula(relation - 5, y, line.left, colour, size=size, align=1)
+            taken = sketch.text(
+                rect.right(), y, line.numbers, colour, size=size - 3, anchor=RIGHT, bold=True
+            )
+            room = max(40, taken.left() - relation - 10)
+            sketch.formula(relation, y, line.right, colour, size=size, align=0, room=room)
+        below = rect.top() + len(self.lines) * pitch + 4
+        sketch.paragraph(QRectF(rect.left(), below, rect.width(), 36), self.verdict, size=12)
+
+    def _show(self, *values: float | None) -> str:
+        return " + ".join(fixed(value, self.decimals) for value in values).replace("+ −", "− ")
+
+    def _bound_lines(self) -> list[Line]:
+        frame = self.frame
+        kl = frame.kl if self.kl is None else self.kl
+        assert frame.q is not None
+        # A q that leaves out possible values of Z drops their terms from the sum.
+        is_whole = frame.q.rule.beta < float("inf") and not (frame.q.rule.seed or frame.q.rule.rows)
+        relation = "=" if is_whole else r"\geq"
+        return [
+            Line(
+                "",
+                rf"{relation} \log \mathbb{{E}}_q [{JOINT} / q(Z)]",
+                self._show(frame.loglik) * is_whole,
+            ),
+            Line(
+                "",
+                rf"\geq \mathbb{{E}}_q [\log {JOINT} / q(Z)] \quad \text{{(Jensen)}}",
+                self._show(frame.bound),
+                "bound",
+            ),
+            Line(
+                "",
+                r"= Q(\theta) + H(q) = \mathcal{L}",
+                self._show(frame.q_value, frame.entropy),
+                "bound",
+            ),
+            Line(
+                r"L - \mathcal{L}",
+                r"= \mathbb{E}_q [\log q(Z) / p(Z \mid Y, \theta)] = \mathrm{KL}",
+                self._show(kl),
+                "kl",
+            ),
+        ]
+
+    def _gain_lines(self) -> list[Line]:
+        e, m = self.moment.after_e, self.frame
+        rise, gain = _change(e, m, "loglik"), _change(e, m, "q_value")
+        terms, latex = [gain, m.kl if self.kl is None else self.kl], r"= \Delta Q + \mathrm{KL}"
+        if e.kl:
+            terms, latex = [*terms, -e.kl], latex + r" - \mathrm{KL}_{\text{after E}}"
+        if e.kl:
+            why = r"\gtrless 0 \quad \text{as the E-step left a gap}"
+        elif gain < -self._noise:
+            why = r"\gtrless 0 \quad \text{as this step lowered } Q"
+        else:
+            why = r"\geq 0 \quad \text{as } \Delta Q \geq 0 \text{ and } \mathrm{KL} \geq 0"
+        return [Line(r"\Delta L", latex, self._show(*terms)), Line("", why, self._show(rise))]
+
+    @property
+    def _noise(self) -> float:
+        return 1e3 * rounding(self.frame.q_value or 0, self.model.n_observations)
+
+    def _check_gap(self) -> str:
+        if self.frame.kl is None:
+            return "L and KL are unknown here. Only the bound can be computed."
+        if self.kl is None:
+            return "For this model KL is found by subtraction, so its line is no independent check."
+        error = abs(self.kl - self.frame.kl)
+        agreement = "agrees with" if error <= self._noise else f"differs by {error:.1g} from"
+        return f"KL is summed from its definition, and {agreement} L minus the bound."
+
+
+def _change(before: Frame, after: Frame, name: str) -> float:
+    return float(getattr(after, name) - getattr(before, name))
+
+
+picture = Proof

@@ -1,0 +1,93 @@
+"""Many random starts, grouped by the optimum that they reach."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from PySide6.QtCore import QRectF
+
+from emviz.engine.surveys import Restarts
+from emviz.models.base import Model
+from emviz.models.parameters import flatten
+from emviz.ui.gestures import Hover, StartAt, always
+from emviz.ui.numbers import fixed
+from emviz.ui.pictures.base import Choice, Motion, Picture, remembered, toil
+from emviz.ui.sketch import LEFT, RIGHT, Sketch
+from emviz.ui.theme import fade
+
+COUNTS = (30, 100, 1_000)
+ROW = 30
+
+
+class ManyRestarts(Picture[Model]):
+    margins = (16, 6, 18, 8)
+    hint = "Click an optimum to replay a run that ends there."
+
+    def choices(self) -> list[Choice]:
+        counts = Choice("count", [f"{count:,} starts" for count in COUNTS])
+        return [counts, Choice("state", ["running", "cancelled"], listed=False)]
+
+    def prepare(self) -> None:
+        model, leg = self.model, self.moment.leg
+        locked = {
+            p.name: p.hold(leg.held[p.name], self.theta[p.name], 0 * self.theta[p.name])
+            for p in model.parameters
+        }
+        key = (leg.algorithm.name, flatten(leg.held).tobytes(), abs(flatten(locked)).tobytes())
+        first = replace(
+            leg, index=0, algorithm=replace(leg.algorithm, since=0), theta=self.theta, rule=None
+        )
+        self.survey = remembered(model, Restarts, key, lambda: Restarts(model, first))
+        self.wanted = COUNTS[self.picks["count"]]
+
+    def refine(self) -> Iterator[None]:
+        if not self.picks["state"]:
+            yield from toil(lambda: self.survey.advance(self.wanted))
+
+    def draw(self, sketch: Sketch, motion: Motion["ManyRestarts"]) -> None:
+        theme, rect, groups = sketch.theme, sketch.rect, self.survey.groups
+        done, y = sum(map(len, groups)), rect.top() + 13
+        sketch.text(
+            rect.left(),
+            y,
+            f"{done:,} of {max(done, self.wanted):,} random starts",
+            theme.ink,
+            anchor=LEFT,
+        )
+        if done < self.wanted:
+            sketch.progress(
+                rect.left() + 180, rect.right(), y, done / self.wanted, self.picks["state"]
+            )
+        else:
+            sketch.text(
+                rect.right(), y, "grouped up to relabelling", anchor=RIGHT, room=rect.width() - 180
+            )
+        fitting = max(1, int((rect.height() - 76) // ROW))
+        left, room = rect.left() + 112, rect.width() - 112
+        sketch.text(left - 12, y + 28, "bound" if self.frame.loglik is None else "L", anchor=RIGHT)
+        sketch.text(left, y + 28, "how many end there", anchor=LEFT)
+        for i, group in enumerate(groups[:fitting]):
+            y, best = rect.top() + 66 + i * ROW, max(group, key=lambda outcome: outcome.score)
+            is_maximum = best.status == "converged"
+            height = "unbounded" if best.status == "collapsed" else fixed(best.score, 3)
+            sketch.text(left - 12, y, height, theme.ink, size=13, anchor=RIGHT, bold=i == 0)
+            end = left + 0.5 * room * len(group) / max(map(len, groups))
+            colour = fade(theme.accent, 1 if i == 0 else 0.5) if is_maximum else theme.neutral
+            sketch.bar(left, y - 10, end, y + 10, colour, radius=3)
+            typical = sorted(outcome.iterations for outcome in group)[len(group) // 2]
+            remark = (
+                f"about {typical:,} iterations" if is_maximum else best.status.replace("-", " ")
+            )
+            sketch.text(
+                end + 8, y, f"{len(group):,} · {remark}", anchor=LEFT, room=rect.right() - end
+            )
+            line, tip = (
+                QRectF(rect.left(), y - ROW / 2, rect.width(), ROW),
+                Hover(tip="Click to replay one"),
+            )
+            sketch.region(line, hover=always(tip), click=always(StartAt(best.start)))
+        if rest := groups[fitting:]:
+            text = f"and {sum(map(len, rest)):,} more starts, at {len(rest):,} other ends"
+            sketch.text(left, y + 26, text, anchor=LEFT)
+
+
+picture = ManyRestarts
