@@ -3,19 +3,25 @@
 import json
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from emviz.data.read import as_table
+from emviz.arrays import Array
+from emviz.data.read import as_table, read_file
+from emviz.data.table import Table
 from emviz.engine.frame import iteration_at, phase_at
 from emviz.engine.history import History
 from emviz.engine.restarts import bic, restart, score
 from emviz.engine.stopping import Status
 from emviz.errors import InputError
 from emviz.models.parameters import Theta
+from emviz.workspace import document
 from emviz.workspace.examples import OPENING, examples
+from emviz.workspace.run import Run
 from emviz.workspace.setup import Setup
+from emviz.workspace.suggest import suggest
+from emviz.workspace.workspace import State
 
 Names = str | Sequence[str]
 Start = Mapping[str, Any] | str | Path
@@ -23,7 +29,11 @@ Start = Mapping[str, Any] | str | Path
 
 @dataclass(frozen=True)
 class Fit:
-    """A finished run. `loglik` belongs to `theta`; what cannot be computed is None."""
+    """A finished run. `loglik` belongs to `theta`; what cannot be computed is None.
+
+    `grids` has each parameter as people see it: a row for each of its `labels`, and a column for
+    each component.
+    """
 
     status: Status
     messages: list[str]
@@ -31,10 +41,19 @@ class Fit:
     loglik: float | None
     bic: float | None
     theta: Theta
+    labels: dict[str, list[str]] = field(repr=False)
+    grids: dict[str, Array] = field(repr=False)
     trace: list[dict[str, Any]] = field(repr=False)
 
 
-def fit(data: object, *, iterations: int | None = None, restarts: int = 1, **choices: Any) -> Fit:
+def fit(
+    data: object,
+    *,
+    iterations: int | None = None,
+    restarts: int = 1,
+    save: str | Path | None = None,
+    **choices: Any,
+) -> Fit:
     """Fit a model to an array, a data frame or a file.
 
     Parameters
@@ -43,35 +62,69 @@ def fit(data: object, *, iterations: int | None = None, restarts: int = 1, **cho
         Take exactly this many, without the stopping rule.
     restarts
         How many starts to try. The best run that did not collapse is returned.
+    save
+        A .emviz file to write, which opens in the window at the last half-step of this run.
     **choices
-        `model`, `columns`, `counts`, `algorithm`, `start`, `lock`, `seed`, and the model's own
-        options such as `k` and `covariance`, as on the command line.
+        `sheet`, `model`, `columns`, `counts`, `algorithm`, `start`, `lock`, `seed`, and the
+        model's own options such as `k` and `covariance`, as on the command line.
     """
     if iterations is not None and iterations < 0:
         raise InputError("iterations must be 0 or more.")
     if restarts < 1:
         raise InputError("restarts must be 1 or more.")
+    if save is not None and not document.is_workspace(save):  # such as the data, by mistake
+        raise InputError(f"The name of a workspace must end in {document.SUFFIX}, unlike {save}.")
     setup = describe(data, **choices)
     model = setup.bind()
     first = setup.first_leg(model)
     runs = (restart(model, first, attempt, iterations) for attempt in range(restarts))
-    return _summarise(max(runs, key=score))
+    best = max(runs, key=score)
+    if save is not None:
+        run = Run(setup if restarts == 1 else replace(setup, start=best.legs[0].theta))
+        run.follow(best)
+        document.save(document.Document(State(run, best.finish().index)), Path(save))
+    return _summarise(best)
 
 
 def show(data: object = None, *, example: str = OPENING, **choices: Any) -> None:
-    """Open the window on `data`, with the choices that `fit` takes, or else on an example."""
+    """Open the window on a workspace, on `data` with the choices of `fit`, or on an example.
+
+    Without any choice, the window suggests a model for the data.
+    """
     if example not in examples():
         raise InputError(f"There is no example “{example}”. Choose from: {', '.join(examples())}.")
-    setup = examples()[example].setup() if data is None else describe(data, **choices)
+    if choices and (data is None or document.is_workspace(data)):
+        raise InputError(f"An example or workspace has its own set-up: omit {', '.join(choices)}.")
+    path = Path(data) if isinstance(data, str | Path) else None
+    work: Setup | document.Document
+    if data is None:
+        work = examples()[example].setup()
+    elif path and document.is_workspace(path):
+        work = document.load(path)
+    elif choices.keys() - {"sheet"}:
+        work = describe(data, **choices)
+    else:
+        work = suggest(read(data, **choices))
 
     from emviz.ui.app import launch
 
-    launch(setup)
+    launch(work, path)
+
+
+def read(data: object, sheet: str | None = None) -> Table:
+    if document.is_workspace(data):
+        raise InputError(f"{data} is a workspace, not a data file. Open it with: emviz {data}")
+    if sheet is None:
+        return as_table(data)
+    if not isinstance(data, str | Path):
+        raise InputError("Only a file has sheets.")
+    return read_file(data, sheet)
 
 
 def describe(
     data: object,
     *,
+    sheet: str | None = None,
     model: str = "gaussian",
     columns: Names | None = None,
     counts: str | None = None,
@@ -84,7 +137,7 @@ def describe(
     if seed < 0:
         raise InputError("seed must be 0 or more.")
     return Setup(
-        as_table(data),
+        read(data, sheet),
         model,
         None if columns is None else _names(columns),
         counts,
@@ -117,6 +170,15 @@ def _summarise(history: History) -> Fit:
         for index, row in enumerate(history.trace[names].tolist()[1:], 1)
     ]
     messages = [*data.table.messages, *data.messages, *history.stop.messages]
+    parameters = history.model.parameters
     return Fit(
-        history.stop.status, messages, last.iteration, last.loglik, bic(history), last.theta, trace
+        history.stop.status,
+        messages,
+        last.iteration,
+        last.loglik,
+        bic(history),
+        last.theta,
+        {p.name: list(p.labels) for p in parameters},
+        {p.name: p.grid(last.theta[p.name]) for p in parameters},
+        trace,
     )

@@ -4,19 +4,24 @@ import argparse
 import json
 import os
 import sys
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from emviz import api
+from emviz.arrays import Array
+from emviz.data.read import describe
 from emviz.engine.algorithms import ALGORITHMS
 from emviz.errors import InputError
 from emviz.models import MODELS
 from emviz.workspace.examples import OPENING, examples
 from emviz.workspace.views import VIEW_TITLES
 
-COMMANDS = ("fit", "list")
+COMMANDS = ("fit", "data", "list")
+MOST_ROWS = 40  # of a grid that is printed in full
+LARGEST_ROWS = 8  # of a longer one
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -26,6 +31,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             window = argparse.ArgumentParser(prog="emviz")
             window.add_argument("data", nargs="?", metavar="FILE")
             window.add_argument("--example", default=OPENING, metavar="NAME")
+            window.add_argument("--sheet", default=argparse.SUPPRESS, metavar="NAME")
             api.show(**vars(window.parse_args(arguments)))
         else:
             given = vars(_parser().parse_args(arguments))
@@ -59,7 +65,9 @@ def _parser() -> argparse.ArgumentParser:
 
     command("list", _list, "List models, algorithms, examples, lessons and views.")
     fit = command("fit", _fit, "Fit a model without opening the window.")
-    fit.add_argument("file", metavar="FILE")
+    for reader in (command("data", _data, "Say how a file is read."), fit):
+        reader.add_argument("file", metavar="FILE")
+        reader.add_argument("--sheet", metavar="NAME", help="of a workbook, or a .mat variable")
     fit.add_argument("--model", choices=MODELS, metavar="NAME", help="default: gaussian")
     fit.add_argument("--columns", metavar="A,B", help="default: all that suit the model")
     fit.add_argument("--counts", metavar="COLUMN", help="each row's frequency")
@@ -69,6 +77,7 @@ def _parser() -> argparse.ArgumentParser:
     fit.add_argument("--iterations", type=int, metavar="N", help="exactly N, with no stopping rule")
     fit.add_argument("--restarts", type=int, metavar="N", help="keep the best of N starts")
     fit.add_argument("--seed", type=int, metavar="N", help="default: 0")
+    fit.add_argument("--save", metavar="FILE.emviz", help="keep the run, to open in the window")
     options = {o.name: o for model in reversed(MODELS.values()) for o in model.options}
     for name, option in reversed(options.items()):
         fit.add_argument(
@@ -83,17 +92,69 @@ def _parser() -> argparse.ArgumentParser:
 def _fit(file: str, as_json: bool, **choices: Any) -> None:
     run = api.fit(file, **choices)
     if as_json:
+        facts = {name: fact for name, fact in vars(run).items() if name != "grids"}
         theta = {name: value.tolist() for name, value in run.theta.items()}
-        print(json.dumps(vars(run) | {"theta": theta}, allow_nan=False))
+        print(json.dumps(facts | {"theta": theta}, allow_nan=False))
         return
-    print(f"{run.status} after {run.iterations:,} iterations", *run.messages, sep="\n")
+    count = f"{run.iterations:,} iteration{'s' * (run.iterations != 1)}"
+    print(f"{run.status} after {count}", *run.messages, sep="\n")
     bound = run.trace[-1]["bound"] if run.trace and run.loglik is None else None
-    for name, number in (("log-likelihood", run.loglik), ("lower bound", bound), ("BIC", run.bic)):
+    numbers = {"log-likelihood": run.loglik, "lower bound": bound, "BIC": run.bic}
+    if run.status == "collapsed":
+        print("The θ below is where the run stopped, not an estimate.")
+        numbers.clear()
+    for name, number in numbers.items():
         if number is not None:
             print(f"{name}: {number:.6f}")
-    for name, value in run.theta.items():
-        text = np.array2string(value, formatter={"float_kind": "{:.10g}".format}, threshold=200)
-        print(f"{name}:", text, sep="\n" if value.ndim > 1 else " ")
+    for name, grid in run.grids.items():
+        if grid.size:
+            print()
+            _print_table(_grid_rows(name, run.labels[name], grid))
+
+
+def _grid_rows(name: str, labels: list[str], grid: Array) -> list[list[str]]:
+    heads = [str(k + 1) for k in range(grid.shape[1])] if grid.shape[1] > 1 else [""]
+    if len(grid) <= MOST_ROWS:
+        rows = zip(labels, grid, strict=True)
+        return [[name, *heads], *([f"  {label}", *map(_number, row)] for label, row in rows)]
+    ranks = np.argsort(-grid, axis=0, kind="stable")[:LARGEST_ROWS]
+    largest = ([f"{labels[row]}: {grid[row, k]:#.3g}" for k, row in enumerate(r)] for r in ranks)
+    title = f"{name}, largest {LARGEST_ROWS} of {len(grid):,}"
+    return [[title, *heads], *(["", *cells] for cells in largest)]
+
+
+def _data(file: str, as_json: bool, sheet: str | None = None) -> None:
+    facts = describe(api.read(file, sheet))
+    if as_json:
+        print(json.dumps(facts, allow_nan=False))
+        return
+    print(f"{facts['rows']:,} row{'s' * (facts['rows'] != 1)}", *facts["messages"], "", sep="\n")
+    rows = [
+        [c["name"], c["kind"], f"{c['missing']:,}", "" if c["mean"] is None else _number(c["mean"])]
+        for c in facts["columns"]
+    ]
+    _print_table([["column", "kind", "missing", "mean"], *rows])
+    for column in facts["columns"]:
+        if labels := column.get("labels"):
+            listed = ", ".join(f"{label} ({count:,})" for label, count in labels.items())
+            print(f"\n{column['name']}: {listed}")
+
+
+def _number(value: float) -> str:
+    return f"{value:z.10g}"
+
+
+def _print_table(rows: list[list[str]]) -> None:
+    """The first column is flush left, and the others flush right."""
+
+    def width(text: str) -> int:
+        return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
+
+    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        gaps = [" " * (room - width(cell)) for room, cell in zip(widths, row, strict=True)]
+        cells = [gap + cell for gap, cell in zip(gaps[1:], row[1:], strict=True)]
+        print("  ".join([row[0] + gaps[0], *cells]).rstrip())
 
 
 def _list(as_json: bool) -> None:

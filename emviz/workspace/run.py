@@ -102,6 +102,11 @@ class Run:
             self._history, self._trunk = history, None
         return history
 
+    def follow(self, history: History) -> None:
+        """Be the run that `history` has already computed, from this set-up and without edits."""
+        self.settled = Settled.of(history.model, history[0].theta)
+        self._history, self._model, self.iterations = history, history.model, history.iterations
+
     def release(self) -> None:
         """Free the memory of a run that is not on show. It replays when it is next needed."""
         self._history = self._model = self._trunk = None

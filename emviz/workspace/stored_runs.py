@@ -57,7 +57,7 @@ def read_run(record: Record, setups: list[Setup]) -> Run:
     if (indices := [edit.index for edit in run.edits]) != sorted(set(indices)):
         raise ValueError("edits out of order")
     if record["iterations"] is not None:
-        run.iterations = whole(record["iterations"]) or None
+        run.iterations = whole(record["iterations"]) or None  # the views need one iteration
     if settled := record["settled"]:
         options = _options(settled["options"], run.setup.model)
         run.settled = Settled(_names(settled["columns"]), options, freeze(settled["start"]))

@@ -76,4 +76,4 @@ def _values(archive: ZipFile, place: str, is_numeric: bool) -> Array:
     if is_numeric:
         return np.frombuffer(read(archive, f"{place}.f64"), "<f8")
     texts = np.array(list(map(str, json.loads(read(archive, f"{place}.json")))), dtype=object)
-    return texts[np.frombuffer(read(archive, f"{place}.u32"), "<u4")]
+    return texts.take(np.frombuffer(read(archive, f"{place}.u32"), "<u4"))
