@@ -32,7 +32,8 @@ def _guesses(table: Table) -> Iterator[Setup]:
     """The most particular come first."""
     numbers = [column for column in table.columns if column.kind == "number"]
     if flips := table.names("flips"):
-        yield Setup(table, "binomial", flips[:1])
+        outcomes = {(len(row), row.count("H")) for row in table[flips[0]].values if row}
+        yield Setup(table, "binomial", flips[:1], options={"k": 1} if len(outcomes) < 2 else {})
     if (texts := table.names("text")) and len(numbers) < 2:
         yield Setup(table, "lda", texts[-1:])
     yield from _for_frequencies(table)

@@ -1,22 +1,29 @@
-"""Choosing the data: an example, a file and its columns, or a generated sample."""
+"""Choosing the data: an example, a file, or something pasted, typed, drawn or generated."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QHBoxLayout, QMenu, QSlider, QWidget
+from PySide6.QtCore import QEvent, QMimeData, QObject, Qt, Signal
+from PySide6.QtGui import QDropEvent, QGuiApplication, QKeySequence, QResizeEvent
+from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QMenu, QSizePolicy, QVBoxLayout, QWidget
 
-from emviz.data.generate import Recipe, generate
-from emviz.data.read import read_file
-from emviz.ui.panels.controls import Chooser, Stepper, add_action, button, form, label
+from emviz.ui.panels.columns import ColumnsMenu, literal
+from emviz.ui.panels.controls import Chooser, add_action, button, label
+from emviz.ui.panels.drawing import Drawing
+from emviz.ui.panels.generator import Generator
+from emviz.ui.panels.loader import Loader
+from emviz.ui.panels.preview import Preview
+from emviz.ui.panels.roles import BlanksChooser, Roles
+from emviz.ui.panels.typing_box import TypingBox
 from emviz.ui.session import Session
 from emviz.workspace.examples import examples
-from emviz.workspace.setup import Setup
 
-MOST_LISTED_COLUMNS = 200
+FILE_KINDS = {
+    "Text tables": "*.csv *.tsv *.txt *.dat *.data",
+    "Spreadsheets": "*.xlsx *.xlsm *.xls *.ods",
+    "Arrays": "*.npy *.mat",
+    "Workspaces": "*.emviz",
+}
 
 
 class DataPanel(QWidget):
@@ -26,128 +33,132 @@ class DataPanel(QWidget):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.session = session
+        self.session, self.loader = session, Loader(session)
+        self.roles = roles = Roles(session, self.loader)
+        self.preview, self.drawing = Preview(roles, self), Drawing(roles, self)
+        self.typing = TypingBox(self.loader, self)
+        self.generator, self.blanks = Generator(session), BlanksChooser(roles)
+        self.truth = self.generator.truth
+        self.truth.toggled.connect(self.truth_toggled)
         titles = {name: example.title for name, example in examples().items()}
         self.examples = Chooser("Example", titles, self.open_example)
-        self.open = button("Open…", "Open a file of your own", self.choose_file)
-        self.generate = button("Generate", "Draw a sample from a known mixture", self._generate)
+        self.buttons = {
+            text: button(text, tip, press)
+            for text, tip, press in (
+                ("Open…", "Open a file of your own, or drop it on the window", self.choose_file),
+                ("Paste", "Paste cells from a spreadsheet (Ctrl+V)", self.paste),
+                ("Type", "Type coin flips or numbers", self.typing.reveal),
+                ("Draw", "Draw and erase points", self.drawing.reveal),
+                ("Generate", "Sample from a known mixture", self.generator.generate),
+                ("Table", "See the rows, and change each column's role", self.preview.reveal),
+            )
+        }
         self.columns = button("", "Choose the columns to fit")
         self.columns.setProperty("opensMenu", True)
-        self.columns.setMenu(QMenu(self))
-        self.columns.menu().aboutToShow.connect(self._list_columns)
+        self.columns.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.columns.setMenu(ColumnsMenu(roles, self))
         self.credit = label(name="note", wrap=True)
-        self.generator = self._make_generator()
-        buttons = QHBoxLayout()
-        buttons.addWidget(self.open)
-        buttons.addWidget(self.generate)
-        rows = form(self)
-        rows.addRow(label("Data", name="heading"))
-        for row in (self.examples, buttons, self.generator, self.columns, self.credit):
-            rows.addRow(row)  # type: ignore[call-overload]
+        self._arrange()
         session.changed.connect(self._on_changed)
 
     def add_actions(self, file: QMenu, edit: QMenu) -> None:
         add_action(file, "&Open…", self.choose_file, QKeySequence.StandardKey.Open)
+        add_action(file, "Open a &folder of documents…", self.choose_folder)
         listed = file.addMenu("&Examples")
         for name, example in examples().items():
             add_action(listed, example.title, partial(self.open_example, name))
+        edit.addSeparator()
+        add_action(edit, "&Paste data", self.paste, QKeySequence.StandardKey.Paste)
+        add_action(edit, "&Type data…", self.typing.reveal)
+        add_action(edit, "&Draw points…", self.drawing.reveal)
+        add_action(edit, "&Generate a sample", self.generator.generate)
+        add_action(edit, "Table and &columns…", self.preview.reveal)
+        for target in (self.window(), self.preview):
+            target.setAcceptDrops(True)
+            target.installEventFilter(self)
 
     def open_example(self, name: str) -> None:
         self.session.load(examples()[name].setup)
 
     def open_file(self, path: Path) -> None:
-        def open_it(setup: Setup) -> None:
-            with self.session.editing() as workspace:
-                workspace.open(setup)
+        def announce() -> None:
+            self.preview.reveal()
             self.file_opened.emit(path)
 
         if path.suffix.lower() == ".emviz":
             self.workspace_chosen.emit(path)
         else:
-            steps = (Setup(read_file(each)) for each in [path])
-            self.session.submit("load", steps, open_it, priority=1)
+            self.loader.open_file(path, None, announce)
 
     def choose_file(self) -> None:
-        dialog = QFileDialog(self, "Open data")
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+        kinds = {"Data and workspaces": " ".join(FILE_KINDS.values()), **FILE_KINDS, "All": "*"}
+        filters = ";;".join(f"{title} ({patterns})" for title, patterns in kinds.items())
+        self._ask(QFileDialog(self, "Open", filter=filters), QFileDialog.FileMode.ExistingFile)
+
+    def choose_folder(self) -> None:
+        self._ask(QFileDialog(self, "Open a folder of .txt files"), QFileDialog.FileMode.Directory)
+
+    def paste(self) -> None:
+        self._take(QGuiApplication.clipboard().mimeData())
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QDropEvent):  # which entering and moving are too
+            return False
+        if event.mimeData().hasUrls() or event.mimeData().hasText():
+            event.setDropAction(Qt.DropAction.CopyAction)  # a move would delete the original
+            event.accept()
+            if event.type() == QEvent.Type.Drop:
+                self._take(event.mimeData())
+        return True
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._name_columns()
+
+    def _ask(self, dialog: QFileDialog, mode: QFileDialog.FileMode) -> None:
+        dialog.setFileMode(mode)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.fileSelected.connect(lambda path: self.open_file(Path(path)))
         dialog.open()
 
-    def _make_generator(self) -> QWidget:
-        self.recipe = recipe = Recipe()
-        self.steppers = {
-            name: Stepper(name, getattr(recipe, name), limits, partial(self._set_recipe, name))
-            for name, limits in (
-                ("size", (10, 10**7)),
-                ("components", (1, 20)),
-                ("seed", (0, 10**6)),
-            )
-        }
-        self.steppers["size"].setStepType(Stepper.StepType.AdaptiveDecimalStepType)
-        self.overlap = QSlider(Qt.Orientation.Horizontal, maximum=100, accessibleName="Overlap")
-        self.overlap.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.overlap.valueChanged.connect(lambda value: self._set_recipe("overlap", value / 100))
-        self.overlap.sliderPressed.connect(lambda: setattr(self, "_gesture", object()))
-        self._gesture = object()
-        self.truth = QCheckBox("Show the true parameters")
-        self.truth.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.truth.toggled.connect(self.truth_toggled)
-        generator = QWidget()
-        rows = form(generator)
-        for title, name in (("Rows", "size"), ("Sources", "components"), ("Seed", "seed")):
-            rows.addRow(title, self.steppers[name])
-        rows.insertRow(2, "Overlap", self.overlap)
-        rows.addRow(self.truth)
-        return generator
+    def _take(self, content: QMimeData | None) -> None:
+        urls, text = (content.urls(), content.text()) if content else ([], "")
+        paths = [Path(url.toLocalFile()) for url in urls if url.isLocalFile()]
+        if len(paths) == 1:
+            self.open_file(paths[0])
+        elif paths:
+            self.session.refused.emit("Open one file at a time, or a folder of .txt files.")
+        elif urls:
+            self.session.refused.emit("That is a link. Download the file, then open it.")
+        elif text.strip():
+            self.loader.open_text(text, "Pasted data", self.preview.reveal)
+        else:
+            self.session.refused.emit("There is nothing to paste. Copy some cells first.")
 
-    def _set_recipe(self, name: str, value: Any) -> None:
-        self.recipe = replace(self.recipe, **{name: value})
-        self._generate()
+    def _arrange(self) -> None:
+        open_, paste, type_, draw, generate, table = self.buttons.values()
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(5)
+        for widgets in (
+            {label("Data", name="heading"): 1, open_: 1, paste: 1},
+            {type_: 1, draw: 1, generate: 1},
+            {self.examples: 1},
+            {self.loader: 1},
+            {self.generator: 1},
+            {self.columns: 1, table: 0},
+            {self.blanks: 1},
+            {self.credit: 1},
+        ):
+            column.addLayout(row := QHBoxLayout())
+            for widget, stretch in widgets.items():
+                row.addWidget(widget, stretch)
 
-    def _generate(self) -> None:
-        recipe = self.recipe
-
-        def make() -> Setup:
-            table, truth = generate(recipe)
-            return Setup(
-                table, options={"k": recipe.components}, attempt=1, truth=truth, recipe=recipe
-            )
-
-        self.session.load(make, self._gesture if self.overlap.isSliderDown() else None)
-
-    def _chosen(self) -> tuple[str, ...]:
-        session = self.session
-        if session.workspace.setup.columns is None and session.scene and session.is_current:
-            return session.scene.moment.model.data.names
-        return session.workspace.setup.columns or ()
-
-    def _list_columns(self) -> None:
-        """Models read columns in order, so a ticked one joins at the end."""
-        menu, setup, chosen = self.columns.menu(), self.session.workspace.setup, self._chosen()
-        menu.clear()
-        for column in setup.table.columns[:MOST_LISTED_COLUMNS]:
-            name = column.name
-            toggled = tuple(c for c in chosen if c != name) if name in chosen else (*chosen, name)
-            place = f"{chosen.index(name) + 1}" if name in chosen else column.kind
-            action = menu.addAction(f"{name.replace('&', '&&')}\t{place}")
-            action.triggered.connect(partial(self._reconfigure, {"columns": toggled}))
-            action.setCheckable(True)
-            action.setChecked(name in chosen)
-        menu.addSeparator()
-        counts = menu.addMenu("Row counts")
-        for counted in (None, *setup.table.names("number")[:MOST_LISTED_COLUMNS]):
-            rest = tuple(c for c in chosen if c != counted) or None
-            action = counts.addAction((counted or "One each").replace("&", "&&"))
-            action.triggered.connect(
-                partial(self._reconfigure, {"counts": counted, "columns": rest})
-            )
-            action.setCheckable(True)
-            action.setChecked(counted == setup.counts)
-
-    def _reconfigure(self, changes: dict[str, Any], _: bool = False) -> None:
-        with self.session.editing() as workspace:
-            workspace.reconfigure(truth=None, **changes)
+    def _name_columns(self) -> None:
+        rows, names = len(self.session.workspace.setup.table), ", ".join(self.roles.chosen[:20])
+        text = f"{rows:,} row{'s' * (rows != 1)} · {names or 'choose columns'}"
+        room = self.width() - self.buttons["Table"].sizeHint().width() - 40
+        elided = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)
+        self.columns.setText("  " + literal(elided))
 
     def _on_changed(self) -> None:
         setup = self.session.workspace.setup
@@ -155,15 +166,4 @@ class DataPanel(QWidget):
         self.examples.set_value(setup.example)
         self.credit.setText(setup.credit)
         self.credit.setVisible(bool(setup.credit))
-        text = f"{len(setup.table):,} rows · {', '.join(self._chosen()) or 'choose columns'}"
-        room = max(self.width() - 36, 100)
-        elided = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)
-        self.columns.setText("  " + elided.replace("&", "&&"))
-        self.generator.setVisible(setup.recipe is not None)
-        if setup.recipe and not self.session.worker.is_busy_with("load"):
-            self.recipe = setup.recipe
-        for name, stepper in self.steppers.items():
-            stepper.set_value(getattr(self.recipe, name))
-        self.overlap.blockSignals(True)
-        self.overlap.setValue(round(100 * self.recipe.overlap))
-        self.overlap.blockSignals(False)
+        self._name_columns()
