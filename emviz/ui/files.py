@@ -87,6 +87,8 @@ class Files(QObject):
 
         def on_failure(error: Exception) -> None:
             del self._saves[path]
+            if self.session.is_playing:  # or the next step would wipe the message
+                self.session.toggle_play()
             text = f"{explain(error)} Your work is still open."
             self.messages.hold(text, "problem", ("Save elsewhere…", self.save_as))
 
@@ -96,10 +98,13 @@ class Files(QObject):
 
     def open(self, path: Path) -> None:
         def on_loaded(document: Document) -> None:
-            if self._is_free(partial(self.open, path)):  # work may have been done meanwhile
+            if self._work == work and not self._saves:
                 self.adopt(document, path)
+            else:  # there is more to ask about, or to wait for
+                self.open(path)
 
         if self._is_free(partial(self.open, path)):
+            work, self._discarded = self._work, None  # if loading fails, the work goes on
             self.messages.hold(f"Opening {path.name}…")
             self.session.submit("load", map(load, [path]), on_loaded, priority=1)
 

@@ -36,12 +36,14 @@ class Recovery:
     def rescue(self) -> list[Path]:
         """Move the copies that crashed windows left to where they last. Oldest first."""
         rescued = []
-        for copy in self.copies.glob(f"*{SUFFIX}"):
-            if (lock := _lock_of(copy)).tryLock(0):
-                with suppress(OSError):  # another window that is starting was quicker
+        for stem in {path.stem for path in self.copies.glob("[!.]*")}:
+            if (lock := _lock_of(copy := self.copies / f"{stem}{SUFFIX}")).tryLock(0):
+                with suppress(OSError):  # it had no unsaved work
+                    for unfinished in self.copies.glob(f".{stem}.*"):
+                        unfinished.unlink()
                     when = time.strftime("%Y-%m-%d %H.%M.%S", time.localtime(copy.stat().st_mtime))
                     self.recovered.mkdir(exist_ok=True, mode=0o700)
-                    name = f"Unsaved {when} {copy.stem[:4]}{SUFFIX}"
+                    name = f"Unsaved {when} {stem[:4]}{SUFFIX}"
                     rescued.append(copy.rename(self.recovered / name))
                 lock.unlock()
         with suppress(OSError):

@@ -25,7 +25,7 @@ def write(path: Path, members: Mapping[str, memoryview]) -> Iterator[None]:
     """Yields between chunks. Whenever it stops, `path` is the whole old file or the whole new."""
     _check_size({name: len(content) for name, content in members.items()}, path)
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".emviz-{secrets.token_hex(4)}.part")
+    draft = target.with_name(f".{target.stem[:32]}.{secrets.token_hex(4)}.part")
     try:
         if target.exists() and not os.access(target, os.W_OK):
             raise OSError(errno.EACCES, "The file is read-only")
