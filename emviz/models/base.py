@@ -1,10 +1,10 @@
 """What every model provides: pure mathematics, bound to its data."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, ClassVar, Literal, Self
+from functools import cached_property, wraps
+from typing import Any, ClassVar, Literal, Self, TypeVar
 
 import numpy as np
 
@@ -12,8 +12,10 @@ from emviz.arrays import Array, Indices
 from emviz.data.table import Selection, Table
 from emviz.errors import InputError
 from emviz.models.parameters import Held, Parameter, Theta, freeze
+from emviz.models.sheet import Sheet
 
 Options = Mapping[str, Any]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,7 @@ class Model(ABC):
     options: ClassVar[tuple[Option, ...]] = ()
     noun: ClassVar[str] = "component"
     discrete_z: ClassVar[bool] = True  # False: `expect` takes only the exact rule
+    classifies: ClassVar[bool] = False  # True: it has `memberships` and `count_labels`
     exact_e_step: ClassVar[bool] = True  # False: q is variational, and KL stays above 0
 
     data: Selection
@@ -153,6 +156,33 @@ class Model(ABC):
         return {}
 
     @property
+    def n_sheet_rows(self) -> int:
+        return len(self.data)
+
+    def worksheet(self, q: Expectation, best: Theta, held: Held, rows: slice) -> Sheet:
+        """Some rows of the iteration that made q and then, by the plain M-step, `best`."""
+        sheet = Sheet(rows, q.theta, best, held)
+        with np.errstate(all="ignore"):  # 0 / 0 is a number of θ that the sums do not settle
+            self.work(sheet, q)
+        if not sheet.labels:
+            kept = range(len(self.data)) if self.data.rows is None else self.data.rows
+            sheet.labels = [str(row + 1) for row in kept[rows]]
+        return sheet
+
+    def work(self, sheet: Sheet, q: Expectation) -> None:
+        """Add the worksheet's columns, and each number of the new θ as arithmetic on totals."""
+        raise InputError(f"{self.title} declares no worksheet.")
+
+    def memberships(self, q: Expectation) -> Array:
+        """How q shares each row of `data` among the components, of shape (K, n_samples)."""
+        raise NotImplementedError
+
+    def count_labels(self, labels: Indices, near: Theta) -> Any:
+        """The statistics of complete data: row i of `data` is from component labels[i], or is
+        left out if that is −1. Sums are taken about `near`."""
+        raise NotImplementedError
+
+    @property
     def n_observations(self) -> float:
         """The N of BIC."""
         return self.data.total
@@ -199,6 +229,19 @@ class Model(ABC):
 
     def n_free(self, held: Held) -> int:
         return sum(p.n_free // p.n_blocks * int((~held[p.name]).sum()) for p in self.parameters)
+
+
+def for_latest(method: Callable[[Any, Expectation], T]) -> Callable[[Any, Expectation], T]:
+    """Keep a method's result for the latest q, so that scrolling through it costs no pass."""
+
+    @wraps(method)
+    def kept(model: Any, q: Expectation) -> T:
+        latest: tuple[Expectation, T] | None = vars(model).get(key := f"latest {method.__name__}")
+        if latest is None or latest[0] is not q:
+            latest = vars(model)[key] = q, method(model, q)
+        return latest[1]
+
+    return kept
 
 
 def flags(kind: Literal["collapsed", "emptied", "undetermined"], mask: Array) -> tuple[Flag, ...]:

@@ -9,9 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from emviz.arrays import Array, Indices, xlogy
-from emviz.models.base import EXACT, Expectation, Model, Rule
+from emviz.models.arithmetic import Amount
+from emviz.models.base import EXACT, Expectation, Model, Rule, for_latest
 from emviz.models.blocks import map_blocks
 from emviz.models.parameters import Theta
+from emviz.models.responsibilities import work_joints, work_shares
+from emviz.models.sheet import Sheet
 
 
 class Block(NamedTuple):
@@ -126,6 +129,23 @@ class RowwiseModel(Model):
     def log_joint(self, theta: Theta, rows: slice) -> Array:
         """log p(y, z | θ), of shape (K, n_rows)."""
         return self.kernel(theta).block(rows).logs
+
+    @property
+    def n_sheet_rows(self) -> int:
+        return self.n_rows
+
+    def work_e_step(
+        self, sheet: Sheet, q: Expectation, joints: Sequence[Amount], sizes: Array | None = None
+    ) -> tuple[list[Amount], list[Amount]]:
+        """A worksheet's joints and q. Returns the expected counts, and their totals if given."""
+        count, logs = sheet.counts(self.counts), self.log_joint(q.theta, rows := sheet.rows)
+        # A draw depends on the blocks that it was made in.
+        shares = self._drawn(q)[:, rows] if q.rule.seed else _apply(q.rule, logs, rows, None)
+        return work_shares(sheet, q.rule, work_joints(sheet, logs, joints), shares, count, sizes)
+
+    @for_latest
+    def _drawn(self, q: Expectation) -> Array:
+        return self.posterior(q)
 
     def _map_shares(self, q: Expectation, use: Callable[[slice, Array], Any]) -> list[Any]:
         kernel = self.kernel(q.theta)

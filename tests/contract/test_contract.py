@@ -15,6 +15,8 @@ from emviz.engine.steps import Leg
 from emviz.models import MODELS
 from emviz.models.base import EXACT, HARD, Rule
 from emviz.models.parameters import Coordinate
+from emviz.models.rowwise import RowwiseModel
+from emviz.models.sheet import LOCKED, UNDETERMINED
 
 CASES = {
     name: make
@@ -65,6 +67,79 @@ def test_each_term_equals_its_definition(name, seed):
             assert frame.entropy == close(terms.entropy)
             assert frame.kl == close(terms.kl)
             assert frame.bound == close(terms.loglik - terms.kl)
+            if model.exact_e_step:
+                assert model.divergence(frame.q, frame.theta) == close(terms.kl)
+
+
+def rules_of(model):
+    if not model.discrete_z:
+        return [EXACT]
+    even = (1.0,) * model.n_components
+    edited = [Rule(rows=((0, even),))] if isinstance(model, RowwiseModel) else []
+    return [EXACT, HARD, Rule(beta=0.4), Rule(beta=0), Rule(seed=(3,)), *edited]
+
+
+@every_case
+def test_the_divergence_of_every_kind_of_q_is_the_gap(name):
+    _, model = make(name, 2)
+    start, elsewhere = (seeded_start(model, 2, attempt) for attempt in (1, 2))
+    for rule in rules_of(model) if model.exact_e_step else ():
+        q = model.expect(start, rule)
+        gap = model.loglik(elsewhere) - model.q_function(q.stats, elsewhere) - q.entropy
+        assert model.divergence(q, elsewhere) == close(gap)
+
+
+@every_case
+def test_the_worksheet_adds_up_and_reproduces_the_m_step(name):
+    _, model = make(name, 3)
+    start = seeded_start(model, 3, attempt=1)
+    locks = [[p.name] for p in model.parameters]
+    locks += [[f"{p.name}.2"] for p in model.parameters if p.n_blocks > 1]
+    trials = [(rule, []) for rule in rules_of(model)] + [(EXACT, each) for each in locks]
+    for rule, locked in trials:
+        q, held = model.expect(start, rule), model.held(locked)
+        best, met = model.maximise(q.stats, start, held)
+        sheet = model.worksheet(q, best, held, slice(0, model.n_sheet_rows))
+        assert len(sheet.labels) == model.n_sheet_rows
+        covered = set()
+        for column in sheet.columns:
+            if column.total is not None:
+                assert np.nansum(column.values) == close(column.total), column.title
+            for cell, value in zip(column.coordinates, column.values, strict=False):
+                assert value == cell.get(best)
+                covered.add((cell.parameter.name, cell.row, cell.column))
+            if update := column.update:
+                cell = update.coordinate
+                covered.add((cell.parameter.name, cell.row, cell.column))
+                assert (update.old, update.new) == (cell.get(start), cell.get(best))
+                if update.note == LOCKED:
+                    assert update.new == update.old
+                elif not met:
+                    assert update.working.value == close(cell.get(best)), cell.label
+        for p in model.parameters:
+            old, new = p.grid(start[p.name]), p.grid(best[p.name])
+            moved = np.argwhere((new != old) & (new != 0)).tolist()
+            assert {(p.name, *cell) for cell in moved} <= covered
+
+
+@every_case
+def test_each_cell_of_the_worksheet_equals_its_arithmetic(name):
+    _, model = make(name, 3)
+    start, held = seeded_start(model, 3, attempt=1), model.held()
+    for rule in rules_of(model):
+        q = model.expect(start, rule)
+        best, met = model.maximise(q.stats, start, held)
+        whole = model.worksheet(q, best, held, slice(0, model.n_sheet_rows))
+        for row in range(min(12, model.n_sheet_rows)):
+            alone = model.worksheet(q, best, held, slice(row, row + 1))
+            for column, among in zip(alone.columns, whole.columns, strict=True):
+                assert column.working or column.note
+                assert met or column.note != UNDETERMINED
+                if column.stage != "start" and not np.isnan(value := among.values[row]):
+                    assert column.values[0] == close(value)
+                    if column.working:
+                        worked = np.ravel(column.working.value)[0]
+                        assert worked == pytest.approx(value, rel=1e-8, abs=1e-13), column.title
 
 
 @every_case

@@ -1,7 +1,7 @@
 """What a family provides, and what follows from that: starts, twins and one-product kernels."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,11 +9,13 @@ import numpy as np
 
 from emviz.arrays import Array, Indices, Mask
 from emviz.errors import InputError
+from emviz.models.arithmetic import Amount
 from emviz.models.base import Flag
 from emviz.models.blocks import map_blocks
 from emviz.models.kmeans import cluster
 from emviz.models.parameters import Held, Parameter, Theta, freeze
 from emviz.models.rowwise import Block, Kernel
+from emviz.models.sheet import Sheet
 
 # A component with a smaller expected count than this has nothing to estimate from.
 EMPTY = 1e-100
@@ -25,6 +27,7 @@ class Family(ABC):
     """K distributions over the rows `x`, of shape (n_features, n_samples)."""
 
     x: Array
+    names: tuple[str, ...] = ("y",)  # of the features
     n_components: int
     parameters: tuple[Parameter, ...]
 
@@ -52,6 +55,39 @@ class Family(ABC):
     def around(self, rows: Indices, rng: np.random.Generator) -> Theta:
         """Broad components, one near each of `rows`, under which no row is impossible."""
 
+    def show(self, sheet: Sheet, x: Array) -> list[Amount]:
+        """A worksheet's columns of data, for some rows of `x`."""
+        return [sheet.given(name, values) for name, values in zip(self.names, x, strict=True)]
+
+    def density(self, seen: Sequence[Amount], theta: Theta, k: int) -> Amount:
+        """p(y | k, θ), as arithmetic for the worksheet."""
+        raise InputError("This model declares no worksheet.")
+
+    def work_component(
+        self,
+        sheet: Sheet,
+        seen: Sequence[Amount],
+        k: int,
+        share: Amount,
+        sizes: Sequence[Amount],
+        stats: Any,
+    ) -> None:
+        """Component k's columns of the worksheet, and its new parameters from their totals."""
+        raise NotImplementedError
+
+    def work(
+        self,
+        sheet: Sheet,
+        seen: Sequence[Amount],
+        shares: Sequence[Amount],
+        sizes: Sequence[Amount],
+        stats: Any,
+        noun: str,
+    ) -> None:
+        for k, share in enumerate(shares):
+            sheet.group = f"{noun} {k + 1}"
+            self.work_component(sheet, seen, k, share, sizes, stats)
+
     def describe_rows(self, rows: Mask) -> str:
         """What the rows that a component collapsed onto have in common."""
         values = self.x[:, rows]
@@ -70,15 +106,20 @@ class Family(ABC):
         shares = np.eye(self.n_components)
         return self.fit(lambda rows: shares[:, labels[rows]], counts, broad), labels
 
-    def fit(self, shares: Callable[[slice], Array], counts: Array | None, near: Theta) -> Theta:
-        """One M-step from given shares. A component that would collapse stays as in `near`."""
+    def statistics(self, weights: Callable[[slice], Array], near: Theta) -> Any:
+        """The sufficient statistics, given each component's number of individuals in each row."""
         kernel = self.kernel(near, np.zeros(self.n_components))
 
         def absorb(rows: slice) -> Array:
-            weights = shares(rows) if counts is None else shares(rows) * counts[rows]
-            return kernel.block(rows).moments(weights)
+            return kernel.block(rows).moments(weights(rows))
 
-        stats = kernel.statistics(np.sum(map_blocks(absorb, self.x.shape[1], kernel.width), axis=0))
+        return kernel.statistics(np.sum(map_blocks(absorb, self.x.shape[1], kernel.width), axis=0))
+
+    def fit(self, shares: Callable[[slice], Array], counts: Array | None, near: Theta) -> Theta:
+        """One M-step from given shares. A component that would collapse stays as in `near`."""
+        stats = self.statistics(
+            lambda rows: shares(rows) if counts is None else shares(rows) * counts[rows], near
+        )
         free = {p.name: np.zeros(p.n_blocks, dtype=bool) for p in self.parameters}
         fitted, met = self.maximise(stats, near, free)
         collapsed = np.isin(np.arange(self.n_components), [flag.component for flag in met])

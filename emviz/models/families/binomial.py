@@ -1,16 +1,22 @@
 """Coins: the number of heads in a known number of flips."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from emviz.arrays import Array, Indices, log, log_factorial, xlogy
+from emviz.models.arithmetic import ONE, Amount, sub
 from emviz.models.base import Flag
 from emviz.models.families.base import EMPTY, Family, LinearKernel
 from emviz.models.parameters import Held, Probability, Theta
 from emviz.models.rowwise import Kernel
+from emviz.models.sheet import Sheet
 
 
 class Binomial(Family):
     """`x` holds heads and tails. The statistics are sums of 1, heads, tails and log C(n, heads)."""
+
+    names = ("H", "T")
 
     def __init__(self, x: Array, n_components: int) -> None:
         self.x, self.n_components = x, n_components
@@ -41,6 +47,27 @@ class Binomial(Family):
         _, heads, tails, log_orderings = stats.T
         p = theta["probs"]
         return np.asarray(xlogy(heads, p) + xlogy(tails, 1 - p) + log_orderings)
+
+    def density(self, seen: Sequence[Amount], theta: Theta, k: int) -> Amount:
+        (heads, tails), p = seen, Amount(theta["probs"][k], sub("p", k))
+        flips = heads + tails
+        ways = log_factorial(flips.value) - log_factorial(heads.value) - log_factorial(tails.value)
+        return Amount(np.exp(ways), "C({}, {})", (flips, heads)) * p**heads * (ONE - p) ** tails
+
+    def work_component(
+        self,
+        sheet: Sheet,
+        seen: Sequence[Amount],
+        k: int,
+        share: Amount,
+        sizes: Sequence[Amount],
+        stats: Array,
+    ) -> None:
+        heads, tails = (
+            sheet.tally(f"{share.form}·{side.form}", share * side, total, k)
+            for side, total in zip(seen, stats[k, 1:3], strict=True)
+        )
+        sheet.update(self.probs, 0, k, heads / (heads + tails), heads)
 
     def points(self) -> Array:
         return np.asarray((self.x[:1] + 0.5) / (self.x.sum(axis=0) + 1))

@@ -8,12 +8,14 @@ import numpy as np
 
 from emviz.arrays import Array, Indices, Mask, log, xlogy
 from emviz.data.table import Column
+from emviz.models.arithmetic import Amount, product, sub
 from emviz.models.base import Flag
 from emviz.models.blocks import map_blocks
 from emviz.models.families.base import EMPTY, Family
 from emviz.models.kmeans import SAMPLE_ROWS, cluster
 from emviz.models.parameters import Held, Simplex, Theta
 from emviz.models.rowwise import Block, Kernel
+from emviz.models.sheet import Sheet
 
 # Stands in for log 0 in a matrix product, where 0 × −∞ would be NaN.
 IMPOSSIBLE = -1e200
@@ -109,6 +111,7 @@ class Categorical(Family):
         self.probs = Simplex("emission", table.shape[1:], labels) if emission else table
         self.parameters = (self.probs,)
         self._shape = table.shape
+        self._shown = np.argwhere(table.present if emission else table.shown).tolist()
         self.cell_items, self.cell_categories = table.present.nonzero()
         self.first_cells = np.flatnonzero(self.cell_categories == 0)
 
@@ -133,6 +136,35 @@ class Categorical(Family):
 
     def expected_log(self, stats: Array, theta: Theta) -> Array:
         return np.asarray(xlogy(stats, self.cells(theta)).sum(axis=1))
+
+    def show(self, sheet: Sheet, x: Array) -> list[Amount]:
+        for item, codes in zip(self.items, x, strict=True):
+            sheet.given(item.name, np.array(item.categories, dtype=object)[codes])
+        return [Amount(codes, item.name) for item, codes in zip(self.items, x, strict=True)]
+
+    def density(self, seen: Sequence[Amount], theta: Theta, k: int) -> Amount:
+        probs = theta[self.probs.name].reshape(self._shape)[:, k]
+        return product(
+            Amount(p[y.value], f"{sub('P', k)}({item.name} = {item.categories[y.value[0]]})")
+            for p, y, item in zip(probs, seen, self.items, strict=True)
+        )
+
+    def work_component(
+        self,
+        sheet: Sheet,
+        seen: Sequence[Amount],
+        k: int,
+        share: Amount,
+        sizes: Sequence[Amount],
+        stats: Array,
+    ) -> None:
+        for row, (j, c) in enumerate(self._shown):
+            name, categories = self.items[j]
+            event = categories[c] if len(seen) == 1 else f"{name}={categories[c]}"
+            working = share * Amount(1.0 * (seen[j].value == c), f"[{name} = {categories[c]}]")
+            total = stats[k, self.first_cells[j] + c]
+            summed = sheet.tally(f"{share.form}·[{event}]", working, total, k)
+            sheet.update(self.probs, row, k, summed / sizes[k], summed)
 
     def points(self, rows: slice | Indices = slice(None)) -> Array:
         """Each row's indicator of each cell."""

@@ -1,17 +1,21 @@
 """Normal distributions in any dimension."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from emviz.arrays import Array, Indices
+from emviz.models.arithmetic import Amount, normal_density, sub
 from emviz.models.base import Flag, Option, flags
 from emviz.models.covariance import STRUCTURES, Covariance, require_spread, resolution_floor
 from emviz.models.families.base import EMPTY, Family
 from emviz.models.families.gaussian_kernels import Moments, SharedFeatures, Whitening
+from emviz.models.families.spread_sheet import symbols, work_spread
 from emviz.models.kmeans import standardise
 from emviz.models.parameters import Held, Parameter, Theta
 from emviz.models.rowwise import Kernel
+from emviz.models.sheet import Sheet
 
 COVARIANCE = Option("covariance", "Covariance", "full", choices=STRUCTURES)
 
@@ -23,7 +27,7 @@ class _Factored(NamedTuple):
 
 class Gaussian(Family):
     def __init__(self, x: Array, names: tuple[str, ...], n_components: int, structure: str) -> None:
-        self.x, self.n_components = x, n_components
+        self.x, self.names, self.n_components = x, names, n_components
         diagonal = structure in ("diag", "spherical")
         self.require_distinct_rows()
         require_spread(x, names, independent=not diagonal)
@@ -57,6 +61,40 @@ class Gaussian(Family):
         whitening = self._whitening(theta)
         distance = np.einsum("kij,kij->k", whitening.precisions, stats.spread_about(theta["means"]))
         return np.asarray(stats.sizes * (whitening.log_peaks - distance / 2))
+
+    def density(self, seen: Sequence[Amount], theta: Theta, k: int) -> Amount:
+        mean, whitening = theta["means"][k], self._whitening(theta)
+        if len(seen) == 1:
+            sd = Amount(np.sqrt(theta["covariances"][k, 0, 0]), sub("σ", k))
+            return normal_density(seen[0], Amount(mean[0], sub("μ", k)), sd)
+        white = whitening.matrices[k] @ (np.array([y.value for y in seen]) - mean[:, None])
+        mu, sigma = sub("μ", k), sub("Σ", k)
+        distance = Amount((white**2).sum(axis=0), f"(y − {mu})ᵀ{sigma}⁻¹(y − {mu})")
+        bell = Amount(np.exp(-distance.value / 2), "exp(−{} / 2)", (distance,))
+        return bell / Amount(np.exp(-whitening.log_peaks[k]), f"√|2π{sigma}|")
+
+    def work_component(
+        self,
+        sheet: Sheet,
+        seen: Sequence[Amount],
+        k: int,
+        share: Amount,
+        sizes: Sequence[Amount],
+        stats: Moments,
+    ) -> None:
+        deviations = []
+        for j, (y, name) in enumerate(zip(seen, symbols("y", len(seen)), strict=True)):
+            total = stats.sizes[k] * stats.means[k, j]
+            summed = sheet.tally(f"{share.form}·{name}", share * y, total, k)
+            mean = sheet.update(self.means, j, k, summed / sizes[k], summed)
+            deviations.append(y - Amount(mean, f"new {self.means.labels[j]}"))
+
+        def cell(i: int, j: int, name: str) -> tuple[str, Amount]:
+            spread = deviations[i].squared if i == j else deviations[i] * deviations[j]
+            return f"{share.form}·{name}", share * spread
+
+        scatters = stats.sizes[:, None, None] * stats.spread_about(sheet.best["means"])
+        work_spread(sheet, self.covariances, k, sizes, scatters, cell)
 
     def points(self) -> Array:
         return standardise(self.x)

@@ -1,12 +1,16 @@
 """Counts of events that happen at a steady rate."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from emviz.arrays import Array, Indices, log, log_factorial, xlogy
+from emviz.models.arithmetic import Amount, sub
 from emviz.models.base import Flag
 from emviz.models.families.base import EMPTY, Family, LinearKernel
 from emviz.models.parameters import Held, Parameter, Theta
 from emviz.models.rowwise import Kernel
+from emviz.models.sheet import Sheet
 
 
 class Rate(Parameter):
@@ -55,6 +59,23 @@ class Poisson(Family):
         sizes, events, baseline = stats.T
         ratios = theta["rates"] / self._typical
         return np.asarray(sizes * self._typical * (1 - ratios) + xlogy(events, ratios) + baseline)
+
+    def density(self, seen: Sequence[Amount], theta: Theta, k: int) -> Amount:
+        [y], rate = seen, Amount(theta["rates"][k], sub("λ", k))
+        value = np.exp(xlogy(y.value, rate.value) - rate.value - log_factorial(y.value))
+        return Amount(value, "exp(−{0}) × {0}^{1} / {1}!", (rate, y))
+
+    def work_component(
+        self,
+        sheet: Sheet,
+        seen: Sequence[Amount],
+        k: int,
+        share: Amount,
+        sizes: Sequence[Amount],
+        stats: Array,
+    ) -> None:
+        events = sheet.tally(f"{share.form}·y", share * seen[0], stats[k, 1], k)
+        sheet.update(self.rates, 0, k, events / sizes[k], events)
 
     def points(self) -> Array:
         return np.sqrt(self.x)  # on this scale every rate has about the same spread

@@ -1,17 +1,22 @@
 """Straight lines with normal noise: y = a + bᵀx + ε."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from emviz.arrays import Array, Indices, Mask
 from emviz.errors import InputError, checkpoint
+from emviz.models.arithmetic import Amount, normal_density, sub, total
 from emviz.models.base import Flag, flags
 from emviz.models.covariance import require_spread, resolution_floor
 from emviz.models.families.base import EMPTY, Family
+from emviz.models.families.regression_sheet import work_line
+from emviz.models.families.spread_sheet import symbols
 from emviz.models.kmeans import SAMPLE_ROWS, cluster, standardise
 from emviz.models.parameters import Held, Parameter, Positive, Theta
 from emviz.models.rowwise import Block, Kernel
+from emviz.models.sheet import Sheet
 
 # A direction in which the predictors have less than this share of their spread has none.
 FLAT = 1e-13
@@ -41,7 +46,7 @@ class Regression(Family):
     """
 
     def __init__(self, x: Array, names: tuple[str, ...], n_components: int) -> None:
-        self.x, self.n_components = x, n_components
+        self.x, self.names, self.n_components = x, names, n_components
         self.require_distinct_rows()
         _require_slopes(x[:-1], names[:-1])
         require_spread(x, names, independent=True)
@@ -59,7 +64,7 @@ class Regression(Family):
         )
 
     def kernel(self, theta: Theta, offsets: Array) -> Kernel:
-        return _ResidualKernel(self, self._lines(theta), theta["sds"], offsets)
+        return _ResidualKernel(self, self.lines(theta), theta["sds"], offsets)
 
     def sizes(self, stats: Residuals) -> Array:
         return stats.ff[:, 0, 0]
@@ -70,7 +75,7 @@ class Regression(Family):
         """Weighted least squares among the lines that the locks allow, then σ_k² = Σ q r² / N_k."""
         sizes = self.sizes(stats)
         empty = sizes < EMPTY
-        current, allowed = self._lines(theta), self._allowed_moves(held)
+        current, allowed = self.lines(theta), self._allowed_moves(held)
         pull = stats.fr - (stats.ff @ (current - stats.lines)[..., None])[..., 0]
         moves, ranks = _solve(stats.ff, pull, allowed)
         best = self._coefficients(current + moves)
@@ -78,7 +83,7 @@ class Regression(Family):
             p.name: p.hold(held[p.name] | empty, theta[p.name], best[p.name])
             for p in self.parameters[:2]
         }
-        sds = np.sqrt(stats.squares_about(self._lines(fitted)) / np.maximum(sizes, EMPTY))
+        sds = np.sqrt(stats.squares_about(self.lines(fitted)) / np.maximum(sizes, EMPTY))
         # Far from the origin, the rounding of a + bᵀx can be coarser than the data.
         height = abs(fitted["intercepts"]) + abs(fitted["slopes"]) @ abs(self.centre[:-1])
         floor = np.maximum(self.floor, 1e-15 * height)
@@ -89,8 +94,25 @@ class Regression(Family):
         return fitted, flags("collapsed", collapsed) + flags("undetermined", undetermined)
 
     def expected_log(self, stats: Residuals, theta: Theta) -> Array:
-        sds, squares = theta["sds"], stats.squares_about(self._lines(theta))
+        sds, squares = theta["sds"], stats.squares_about(self.lines(theta))
         return np.asarray(self.sizes(stats) * _log_peaks(sds) - squares / sds / sds / 2)
+
+    def density(self, seen: Sequence[Amount], theta: Theta, k: int) -> Amount:
+        slopes = map(Amount, theta["slopes"][k], symbols("b", len(seen) - 1))
+        rises = (slope * x for slope, x in zip(slopes, seen, strict=False))
+        height = total([Amount(theta["intercepts"][k], "a"), *rises])
+        return normal_density(seen[-1], height, Amount(theta["sds"][k], sub("σ", k)))
+
+    def work_component(
+        self,
+        sheet: Sheet,
+        seen: Sequence[Amount],
+        k: int,
+        share: Amount,
+        sizes: Sequence[Amount],
+        stats: Residuals,
+    ) -> None:
+        work_line(self, sheet, seen, k, share, sizes[k], stats)
 
     def points(self) -> Array:
         return standardise(self.x)
@@ -122,7 +144,7 @@ class Regression(Family):
         sds = np.full(k, max(sd, 1e-3 * self.spreads[-1]))
         return {**self._coefficients(lines), "sds": sds}, labels
 
-    def _lines(self, theta: Theta) -> Array:
+    def lines(self, theta: Theta) -> Array:
         heights = theta["intercepts"] + theta["slopes"] @ self.centre[:-1] - self.centre[-1]
         return np.column_stack([heights, theta["slopes"] * self.spreads[:-1]])
 

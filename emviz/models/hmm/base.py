@@ -9,16 +9,29 @@ import numpy as np
 from emviz.arrays import Array, Indices, log, xlogy
 from emviz.data.table import Selection
 from emviz.errors import InputError
-from emviz.models.base import EXACT, Expectation, Flag, Model, Option, Options, Rule, flags
+from emviz.models.base import (
+    EXACT,
+    Expectation,
+    Flag,
+    Model,
+    Option,
+    Options,
+    Rule,
+    flags,
+    for_latest,
+)
 from emviz.models.blocks import map_blocks
 from emviz.models.families.base import EMPTY, Family
 from emviz.models.hmm.chain import Chain, Marginals
 from emviz.models.hmm.layout import Layout, within
 from emviz.models.hmm.sequences import SEQUENCE, Sequences, take
+from emviz.models.hmm.sheet import work_chain
 from emviz.models.hmm.sweep import Nodes
+from emviz.models.hmm.unrolled import Paths
 from emviz.models.mixtures.base import NEGLIGIBLE, shares_of
 from emviz.models.parameters import Held, Simplex, Theta, freeze
 from emviz.models.rowwise import Kernel
+from emviz.models.sheet import Sheet
 
 # A pass holds two to five arrays of steps × states, each of 800 MB at this size.
 MOST_CELLS = 100_000_000
@@ -41,6 +54,7 @@ class Transition(Simplex):
 class HiddenMarkov(Model):
     view = "sequence"
     noun = "state"
+    classifies = True
     options: ClassVar[tuple[Option, ...]] = (Option("k", "States", 2, limits=(1, 100)), SEQUENCE)
 
     def __init__(self, data: Selection, options: Options) -> None:
@@ -124,6 +138,29 @@ class HiddenMarkov(Model):
         """q(z_t = k), for each step of `data`."""
         return self.layout.in_order(self._shares(q))
 
+    def divergence(self, q: Expectation, theta: Theta) -> float:
+        return self._paths(q).divergence(self._chain(theta, self._kernel(theta)).unrolled())
+
+    def work(self, sheet: Sheet, q: Expectation) -> None:
+        work_chain(self, sheet, q, self._paths(q))
+
+    def memberships(self, q: Expectation) -> Array:
+        return self.posterior(q)
+
+    def count_labels(self, labels: Indices, near: Theta) -> Counts:
+        k, starts, known = self.n_components, self.sequences.starts, labels >= 0
+        counted = known[:-1] & known[1:]
+        counted[starts[1:] - 1] = False
+        moves = np.bincount((labels[:-1] * k + labels[1:])[counted], minlength=k * k)
+        firsts = np.bincount(labels[starts][known[starts]], minlength=k)
+        cells = np.full(self.layout.n_cells, -1)
+        cells[self.layout.cell_of(np.arange(len(labels)))] = labels
+        cells[self.layout.silent] = -1
+        emitted = self.family.statistics(lambda c: 1.0 * (np.arange(k)[:, None] == cells[c]), near)
+        if not firsts.any():  # no sequence begins with a label, so any labelled step stands in
+            firsts = np.bincount(labels[known], minlength=k)
+        return Counts(1.0 * firsts, 1.0 * moves.reshape(k, k), emitted)
+
     def viterbi(self, theta: Theta) -> Indices:
         return self.layout.in_order(self._chain(theta, self._kernel(theta)).likeliest())
 
@@ -157,6 +194,14 @@ class HiddenMarkov(Model):
 
     def _shares(self, q: Expectation) -> Array:
         return _apply(q.rule, self._chain(q.theta, self._kernel(q.theta)))[0].shares
+
+    @for_latest
+    def _paths(self, q: Expectation) -> Paths:
+        chain, beta = self._chain(q.theta, self._kernel(q.theta)), q.rule.beta
+        if beta == np.inf or q.rule.seed is not None:
+            return Paths(self.layout.in_order(_apply(q.rule, chain)[0].shares), None)
+        chain = chain if beta == 1 else chain.tempered(beta)
+        return Paths(self.layout.in_order(chain.marginals().shares), chain.unrolled())
 
     def _chain(self, theta: Theta, kernel: Kernel) -> Chain:
         """The chain in which each path weighs p(Y, Z | θ)."""

@@ -10,6 +10,7 @@ from emviz.arrays import Array, Indices
 from emviz.models.hmm.algebras import LOGS, MAXIMA, SCALED
 from emviz.models.hmm.layout import Layout
 from emviz.models.hmm.sweep import LEAST_MOVE, Nodes, Sweep, trace_back
+from emviz.models.hmm.unrolled import Unrolled
 
 # A share of the paths that is too small to change any digit of any statistic.
 UNNOTICED = np.log(1e-30)
@@ -57,6 +58,21 @@ class Chain:
         """Backward sampling: with Gumbel noise, the best state is a draw in due proportion."""
         filtered = self._sweep.algebra.to_logs(self._sweep.filtered)
         return trace_back(self.layout, filtered + rng.gumbel(size=filtered.shape), self.moves)
+
+    def unrolled(self) -> Unrolled:
+        """Scaled arithmetic drops states too faint to change L, but a KL can rest on them."""
+        layout = self.layout
+
+        def filtered(sweep: Sweep) -> Array:
+            logs = sweep.algebra.to_logs(sweep.filtered).swapaxes(0, 1)
+            return layout.in_order(logs.reshape(layout.n_states, -1))
+
+        logs = filtered(self._sweep)
+        if self.moves.min() < LEAST_MOVE or logs.min() < 3 * LEAST_MOVE:
+            logs = filtered(Sweep(LOGS, layout, self.nodes, self.moves))
+        last = np.zeros(layout.n_steps, dtype=bool)
+        last[layout.starts - 1] = True
+        return Unrolled(logs - np.logaddexp.reduce(logs), self.moves, last)
 
     def on_path(self, path: Indices) -> Marginals:
         k, states = self.layout.n_states, self.layout.in_order(path)

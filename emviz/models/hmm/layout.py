@@ -46,8 +46,11 @@ class Layout:
         outer = cells.shape[:-1]
         return cells.reshape(*outer, self.length, -1).mT.reshape(*outer, -1)[..., : self.n_steps]
 
+    def cell_of(self, steps: Indices) -> Indices:
+        return np.asarray(steps % self.length * self.n_blocks + steps // self.length)
+
     def _cells(self, steps: Indices) -> Indices:
-        return np.sort(steps % self.length * self.n_blocks + steps // self.length)
+        return np.sort(self.cell_of(steps))
 
 
 def _as_index(mask: Mask) -> Indices | slice:

@@ -26,7 +26,10 @@ class Sequences:
             raise InputError("A hidden Markov model takes no counts: each row is one step.")
         starts = np.zeros(1, dtype=int)
         if column is not None:
-            order, starts = _group(data.table[column])
+            labels = data.table[column]
+            if data.rows is not None:  # as when a model is bound again to its own data
+                labels = replace(labels, values=labels.values[data.rows])
+            order, starts = _group(labels)
             data = take(data, order)
         observed = data.complete()
         seen = ~np.any([c.missing for c in data.columns], axis=0)

@@ -7,9 +7,11 @@ import numpy as np
 from emviz.arrays import Array, Mask
 from emviz.data.table import Selection, Table
 from emviz.errors import InputError
+from emviz.models.arithmetic import Amount
 from emviz.models.base import Model
 from emviz.models.incomplete.completion import weights_of
 from emviz.models.parameters import Theta
+from emviz.models.sheet import Sheet, weigh
 
 
 class Censored(Model):
@@ -35,6 +37,29 @@ class Censored(Model):
             return names[:2]
         before = [name for name in times if names.index(name) < names.index(events[-1])]
         return (before or times[:1])[-1], events[-1]
+
+    def show(self, sheet: Sheet) -> tuple[Amount, Amount | None]:
+        """A worksheet's columns of data. Returns the times and the counts."""
+        times = sheet.given(self.data.names[0], self.times[sheet.rows])
+        sheet.given(self.data.names[1], 1.0 * self.seen[sheet.rows], "0 is a censored time.")
+        count = sheet.counts(self.data.counts)
+        sheet.group = "expected under q"
+        return times, count
+
+    def work_mean(
+        self, sheet: Sheet, censored: Amount, note: str, count: Amount | None, total: float
+    ) -> Amount:
+        """The column of expected times, and from it the new mean. Returns the column."""
+        times, seen = self.times[sheet.rows], self.seen[sheet.rows]
+        values = np.where(seen, times, censored.value)
+        if seen[0]:
+            censored, note = Amount(times, self.data.names[0]), "This time was seen."
+        expected = sheet.derive("E[t]", censored, values=values, note=note)
+        if count:
+            sheet.derive(*weigh(count, "E[t]", expected))
+        summed = sheet.add_up(total)
+        sheet.update(self.parameters[0], 0, 0, summed / Amount(self.data.total, "N"), summed)
+        return expected
 
     def bind(self, data: Selection) -> None:
         if len(data.columns) != 2:

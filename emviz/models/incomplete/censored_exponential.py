@@ -7,10 +7,12 @@ import numpy as np
 from emviz.arrays import Array
 from emviz.data.table import Selection
 from emviz.errors import InputError
+from emviz.models.arithmetic import Amount
 from emviz.models.base import EXACT, Expectation, Flag, Options, Rule
 from emviz.models.incomplete.censored import Censored
 from emviz.models.incomplete.completion import Completion
 from emviz.models.parameters import Held, Positive, Theta, freeze
+from emviz.models.sheet import Sheet
 
 
 class CensoredExponential(Censored):
@@ -64,6 +66,16 @@ class CensoredExponential(Censored):
     def posterior(self, q: Expectation) -> Completion:
         remainders = np.where(self.seen, 0, q.theta["mean"])
         return Completion(self.times + remainders, remainders)
+
+    def divergence(self, q: Expectation, theta: Theta) -> float:
+        """Each censored time's remainder is exponential, under q and under θ alike."""
+        ratio = float(q.theta["mean"] / theta["mean"])
+        return self.n_censored * (ratio - 1 - math.log(ratio))
+
+    def work(self, sheet: Sheet, q: Expectation) -> None:
+        times, count = self.show(sheet)
+        note = "An exponential time has no memory: what remains of it has mean μ."
+        self.work_mean(sheet, times + Amount(q.theta["mean"], "μ"), note, count, q.stats)
 
     def log_survival(self, theta: Theta, times: Array) -> Array:
         return np.asarray(-np.maximum(times, 0) / theta["mean"])

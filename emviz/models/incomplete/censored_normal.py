@@ -6,6 +6,7 @@ import numpy as np
 
 from emviz.arrays import Array
 from emviz.data.table import Selection
+from emviz.models.arithmetic import ONE, Amount
 from emviz.models.base import EXACT, Expectation, Flag, Options, Rule
 from emviz.models.blocks import map_blocks
 from emviz.models.covariance import require_spread, resolution_floor
@@ -13,6 +14,7 @@ from emviz.models.incomplete.censored import Censored
 from emviz.models.incomplete.completion import Completion, mean_and_sd
 from emviz.models.incomplete.tail import LOG_ROOT_2PI, Tail
 from emviz.models.parameters import Held, Parameter, Positive, Theta, freeze
+from emviz.models.sheet import Sheet, weigh
 
 
 class Sample(NamedTuple):
@@ -103,6 +105,37 @@ class CensoredNormal(Censored):
         means[~self.seen] = limits + sd * tail.excess
         sds[~self.seen] = sd * np.sqrt(tail.variance)
         return Completion(means, sds)
+
+    def divergence(self, q: Expectation, theta: Theta) -> float:
+        """E_q[log q − log p], between two normal tails above each limit."""
+        limits, own_sd, mean, sd = self._limits, q.theta["sd"], theta["mean"], theta["sd"]
+        own = Tail.above((limits - q.theta["mean"]) / own_sd)
+        squares = ((limits - mean + own_sd * own.excess) ** 2 + own_sd**2 * own.variance) / sd**2
+        log_p = -squares / 2 - LOG_ROOT_2PI - np.log(sd) - self.log_survival(theta, limits)
+        return float((-own.entropy - np.log(own_sd) - log_p) @ self._sizes)
+
+    def work(self, sheet: Sheet, q: Expectation) -> None:
+        (times, count), stats = self.show(sheet), q.stats
+        mean, sd = Amount(q.theta["mean"], "μ"), Amount(q.theta["sd"], "σ")
+
+        def if_censored(title: str, working: Amount, note: str, values: Array) -> Amount:
+            values = np.where(self.seen[sheet.rows], np.nan, values)
+            return sheet.derive(title, working, values=values, note=note)
+
+        limit = (times - mean) / sd
+        tail = Tail.above(limit.value)
+        a = if_censored("a", limit, "The censoring time, in standard units.", limit.value)
+        hazard = Amount(a.value + tail.excess, "φ({0}) / (1 − Φ({0}))", (a,))
+        h = if_censored("h", hazard, "The mean of a standard normal above a.", hazard.value)
+        total = stats.size * (self.centre + stats.shift)
+        expected = self.work_mean(sheet, mean + sd * h, "", count, total)
+        spread = sd.squared * (ONE + a * h - h.squared)
+        variance = if_censored("Var[t]", spread, "", sd.value**2 * tail.variance)
+        new = Amount(sheet.best["mean"], "new μ")
+        square = (expected - new).squared + Amount(np.nan_to_num(variance.value), variance.form)
+        total = stats.size * stats.spread_about(float(new.value) - self.centre)
+        summed = sheet.tally(*weigh(count, "E[(t − μ)²]", square), total, stage="M")
+        sheet.update(self.parameters[1], 0, 0, (summed / Amount(stats.size, "N")).root, summed)
 
     def log_survival(self, theta: Theta, times: Array) -> Array:
         from scipy.special import log_ndtr

@@ -32,6 +32,15 @@ class Batch(NamedTuple):
         filled[blanks] -= np.einsum("nij,nj->ni", own, np.einsum("nji,nj->ni", own, pull))
         return filled, roots
 
+    def divergences(self, source: tuple[Array, Array], target: tuple[Array, Array]) -> Array:
+        """KL between each row's blanks under two normals, each a mean and a whitening."""
+        (own, own_roots), (other, roots) = self.complete(*source), self.complete(*target)
+        ratios = np.linalg.solve(roots, own_roots)  # triangular
+        log_volumes = np.log(abs(np.einsum("pii->pi", ratios))).sum(axis=1)
+        shapes = ((ratios**2).sum(axis=(1, 2)) - self.patterns.shape[1]) / 2 - log_volumes
+        apart = (own - other) @ target[1].T  # the rows differ only in their blanks
+        return np.asarray(shapes[self.pattern_of] + (apart**2).sum(axis=1) / 2)
+
 
 def batches(values: Array) -> Iterator[Batch]:
     """All the rows of `values`, of shape (n_samples, n_features)."""

@@ -14,7 +14,9 @@ from emviz.models.covariance import Covariance, require_spread, resolution_floor
 from emviz.models.families.gaussian_kernels import Moments, Whitening
 from emviz.models.incomplete.completion import Completion, mean_and_sd, weights_of
 from emviz.models.incomplete.gaps import Batch, batches, condense
+from emviz.models.incomplete.missing_sheet import work_blanks
 from emviz.models.parameters import Held, Parameter, Theta, freeze
+from emviz.models.sheet import Sheet
 
 Sums = tuple[Array, Array, float, float]
 
@@ -89,6 +91,25 @@ class MissingNormal(Model):
 
     def posterior(self, q: Expectation) -> Completion:
         return self.complete(q.theta, self.x)
+
+    def divergence(self, q: Expectation, theta: Theta) -> float:
+        """Between two normal distributions of each row's blanks."""
+        normals = [
+            (each["mean"] - self.centre, Whitening.of(each["covariance"][None]).matrices[0])
+            for each in (q.theta, theta)
+        ]
+
+        def total(rows: slice) -> float:
+            weights = self._weights[rows]
+            return sum(
+                float(weights[batch.rows] @ batch.divergences(*normals))
+                for batch in batches(self._values[rows])
+            )
+
+        return sum(map_blocks(total, len(self._values), 4 * len(self.x)))
+
+    def work(self, sheet: Sheet, q: Expectation) -> None:
+        work_blanks(self, sheet, q)
 
     @staticmethod
     def complete(theta: Theta, x: Array) -> Completion:

@@ -10,10 +10,12 @@ import numpy as np
 from emviz.arrays import Array, log, log_factorial, xlogy
 from emviz.data.table import Column, Selection, Table, whole_numbers
 from emviz.errors import InputError
-from emviz.models.base import Flag
+from emviz.models.arithmetic import Amount, constant, product, total
+from emviz.models.base import Expectation, Flag
 from emviz.models.mixtures.base import shares_of
 from emviz.models.parameters import Held, Theta
 from emviz.models.rowwise import Block, Kernel, RowwiseModel
+from emviz.models.sheet import Sheet
 
 MAX_CATEGORIES = 50
 
@@ -128,6 +130,39 @@ class Pooled(RowwiseModel):
 
     def q_function(self, stats: Tally, theta: Theta) -> float:
         return float(xlogy(stats.factors, self.factors(theta)).sum()) + stats.fixed + self.constant
+
+    def work(self, sheet: Sheet, q: Expectation) -> None:
+        rows, z_values = sheet.rows, range(self.n_components)
+        sheet.labels, pool = self.row_labels[rows], self.cells[rows.start]
+        listed = [", ".join(cell.label for cell in cells) for cells in self.cells[rows]]
+        note = f"The {self.noun}s that this category pools, in the order of the columns."
+        sheet.given(f"{self.noun}s", np.array(listed, dtype=object), note)
+        factors = list(map(Amount, self.factors(q.theta), self._factor_symbols()))
+        joints = [
+            product(
+                [constant(c.coefficient)] * (c.coefficient != 1) + [factors[f] for f in c.factors]
+            )
+            for c in pool
+        ]
+        joints += [constant(0)] * (self.n_components - len(pool))
+        expected, _ = self.work_e_step(sheet, q, joints)
+        for column in sheet.columns:
+            if column.component is not None:
+                exists = self._coefficients[column.component, rows] > 0
+                column.values = np.where(exists, column.values, np.nan)
+        sheet.group, counted = f"{self.factor_noun} counted", []
+        for f, label in enumerate(self.factor_labels):
+            powers = self._powers[:, rows, f]
+            values = sum(powers[z] * expected[z].value for z in z_values)
+            working = total(constant(powers[z, 0]) * expected[z] for z in z_values if powers[z, 0])
+            counted.append(sheet.tally(label, working, q.stats.factors[f], values=values))
+        for row in range(len(self.parameters[0].labels)):
+            sheet.update(self.parameters[0], row, 0, counted[row] / total(counted), counted[row])
+
+    def _factor_symbols(self) -> list[str]:
+        """Each factor's name as a parameter, or else its formula."""
+        names = list(self.parameters[0].labels)
+        return names + [f"({label})" for label in self.factor_labels[len(names) :]]
 
 
 @dataclass(frozen=True, eq=False)

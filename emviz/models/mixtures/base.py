@@ -4,12 +4,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from emviz.arrays import Array, log, xlogy
+from emviz.arrays import Array, Indices, log, xlogy
 from emviz.data.table import Selection
+from emviz.models.arithmetic import Amount, sub
 from emviz.models.base import COMPONENTS, Expectation, Flag, Option, flags
 from emviz.models.families.base import Family
 from emviz.models.parameters import Held, Simplex, Theta, freeze
 from emviz.models.rowwise import Kernel, RowwiseModel
+from emviz.models.sheet import Sheet
 
 # With less than this expected count, a component is reported as emptied.
 NEGLIGIBLE = 1e-6
@@ -19,9 +21,13 @@ LISTED_ROWS = 1_000
 
 class Mixture(RowwiseModel):
     options: ClassVar[tuple[Option, ...]] = (COMPONENTS,)
+    classifies = True
 
-    def bind(self, data: Selection, family: Family, counts: Array | None) -> None:
-        self.data, self.family, self.counts = data, family, counts
+    def bind(
+        self, data: Selection, family: Family, counts: Array | None, places: Indices | None = None
+    ) -> None:
+        """If the rows were tallied, `places` says which of the family's each one became."""
+        self.data, self.family, self.counts, self.places = data, family, counts, places
         self.n_components, self.n_rows = family.n_components, family.x.shape[1]
         self.parameters = (Simplex("weights", (self.n_components,), ["weight"]), *family.parameters)
 
@@ -50,6 +56,31 @@ class Mixture(RowwiseModel):
         choosing = xlogy(self.family.sizes(stats), theta["weights"])
         return float((choosing + self.family.expected_log(stats, theta)).sum())
 
+    def work(self, sheet: Sheet, q: Expectation) -> None:
+        family, rows = self.family, sheet.rows
+        if self.places is not None:
+            sheet.labels = [f"#{row + 1}" for row in range(self.n_rows)[rows]]
+        seen = family.show(sheet, family.x[:, rows])
+        joints = [
+            Amount(weight, sub("weight", k)) * family.density(seen, q.theta, k)
+            for k, weight in enumerate(q.theta["weights"])
+        ]
+        shares, sizes = self.work_e_step(sheet, q, joints, family.sizes(q.stats))
+        everyone = Amount(self.data.total, "N")
+        for k, size in enumerate(sizes):
+            sheet.update(self.parameters[0], 0, k, size / everyone, size)
+        family.work(sheet, seen, shares, sizes, q.stats, self.noun)
+
+    def memberships(self, q: Expectation) -> Array:
+        return self.posterior(q) if self.places is None else self.posterior(q)[:, self.places]
+
+    def count_labels(self, labels: Indices, near: Theta) -> Any:
+        places = np.arange(self.n_rows) if self.places is None else self.places
+        # The label −1 lands in a spare last row.
+        weights = np.zeros((self.n_components + 1, self.n_rows))
+        np.add.at(weights, (labels, places), 1 if self.data.counts is None else self.data.counts)
+        return self.family.statistics(lambda rows: weights[:-1, rows], near)
+
     def twins(self, q: Expectation) -> tuple[int, int] | None:
         return self.family.twins(q.stats, q.theta)
 
@@ -71,12 +102,15 @@ def shares_of(sizes: Array) -> Array:
     return np.asarray(np.maximum(shares, np.minimum(sizes, 1e-300)))
 
 
-def tally(x: Array, counts: Array | None) -> tuple[Array, Array | None]:
-    """Many discrete rows, of shape (d, n), as distinct rows with counts. Few stay as they are."""
+def tally(x: Array, counts: Array | None) -> tuple[Array, Array | None, Indices | None]:
+    """Many discrete rows, of shape (d, n), as distinct rows, their counts, and each old row's
+    place among them. Few stay as they are."""
     if x.shape[1] <= LISTED_ROWS:
-        return x, counts
+        return x, counts, None
     order = np.lexsort(x[::-1])
     ordered = x[:, order]
     starts = np.flatnonzero(np.r_[True, (ordered[:, 1:] != ordered[:, :-1]).any(axis=0)])
     weights = np.ones(len(order)) if counts is None else counts[order]
-    return ordered[:, starts], np.add.reduceat(weights, starts)
+    places = np.empty_like(order)
+    places[order] = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(order)))
+    return ordered[:, starts], np.add.reduceat(weights, starts), places

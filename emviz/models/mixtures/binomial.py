@@ -24,8 +24,8 @@ class BinomialMixture(Mixture):
 
     def __init__(self, data: Selection, options: Options) -> None:
         data = data.complete()
-        x, counts = tally(self._heads_and_tails(data), data.counts)
-        self.bind(data, Binomial(x, options["k"]), counts)
+        x, counts, places = tally(self._heads_and_tails(data), data.counts)
+        self.bind(data, Binomial(x, options["k"]), counts, places)
 
     @classmethod
     def default_columns(cls, table: Table) -> tuple[str, ...]:

@@ -42,7 +42,7 @@ class LatentClass(Mixture):
                     f"Column “{item.name}” has {len(item.categories):,} different values, and an "
                     f"item may have at most {MAX_CATEGORIES}. Group them, or leave it out."
                 )
-        x, counts = tally(codes, data.counts)
+        x, counts, places = tally(codes, data.counts)
         family = Categorical(x, items, k)
         n_free, patterns = k - 1 + family.probs.n_free, math.prod(len(i.categories) for i in items)
         if patterns == 1:
@@ -54,7 +54,7 @@ class LatentClass(Mixture):
                 f"{n_free} parameters: many θ fit equally well."
             )
             data = replace(data, messages=(*data.messages, message))
-        self.bind(data, family, counts)
+        self.bind(data, family, counts, places)
 
     @classmethod
     def default_columns(cls, table: Table) -> tuple[str, ...]:

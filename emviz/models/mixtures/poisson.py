@@ -21,8 +21,8 @@ class PoissonMixture(Mixture):
         if len(data.columns) != 1:
             raise self.unsuited()
         data = data.complete()
-        x, counts = tally(whole_numbers(data.columns[0])[None], data.counts)
-        self.bind(data, Poisson(x, options["k"]), counts)
+        x, counts, places = tally(whole_numbers(data.columns[0])[None], data.counts)
+        self.bind(data, Poisson(x, options["k"]), counts, places)
 
     @classmethod
     def default_columns(cls, table: Table) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """What pLSA and LDA share: a corpus, and topics that are distributions over its words."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any, ClassVar
@@ -10,10 +11,12 @@ import numpy as np
 from emviz.arrays import Array, Indices, Mask, xlogy
 from emviz.data.table import Selection, Table
 from emviz.errors import InputError
+from emviz.models.arithmetic import Amount, sub
 from emviz.models.base import Expectation, Flag, Model, Option, Options, flags
 from emviz.models.kmeans import cluster
 from emviz.models.mixtures.base import NEGLIGIBLE, shares_of
 from emviz.models.parameters import Held, Simplex, Theta, freeze
+from emviz.models.sheet import Sheet
 from emviz.models.topics.corpus import Corpus
 from emviz.models.topics.text import TEXT_OPTIONS
 
@@ -32,6 +35,7 @@ class TopicModel(Model):
     needs = "one column of text, or a column of counts for each word"
     view = "topics"
     noun = "topic"
+    classifies = True
     options: ClassVar[tuple[Option, ...]] = (TOPICS, *TEXT_OPTIONS)
 
     def __init__(self, data: Selection, options: Options) -> None:
@@ -87,6 +91,38 @@ class TopicModel(Model):
     def q_function(self, stats: Any, theta: Theta) -> float:
         """The part of Q that depends on the topics."""
         return float(xlogy(stats.by_word, theta["topics"]).sum())
+
+    @property
+    def n_sheet_rows(self) -> int:
+        return len(self.corpus.words)
+
+    def show(self, sheet: Sheet, shares: Array, name: str) -> list[Amount]:
+        """A worksheet's (document, word) pairs. Returns their joints, given documents' shares."""
+        corpus, topics = self.corpus, sheet.theta["topics"]
+        documents, words = corpus.documents[sheet.rows], corpus.words[sheet.rows]
+        sheet.labels = [corpus.titles[document] for document in documents]
+        sheet.given("word", np.array([corpus.vocabulary[word] for word in words], dtype=object))
+        return [
+            Amount(shares[documents, k], sub(name, k)) * Amount(topic[words], sub("β", k))
+            for k, topic in enumerate(topics)
+        ]
+
+    def work_topics(self, sheet: Sheet, sizes: Sequence[Amount], stats: TopicCounts) -> None:
+        words, note = self.corpus.words[sheet.rows], "The sum over all the rows with this word."
+        for k, size in enumerate(sizes):
+            sheet.group, title = f"topic {k + 1}", sub("word's Σ", k)
+            summed = sheet.derive(title, None, k, values=stats.by_word[k, words], note=note)
+            sheet.update_each(sub("new β", k), self.parameters[0], words, k, summed / size)
+
+    def memberships(self, q: Expectation) -> Array:
+        tokens: Array = q.stats.by_document.T
+        return np.asarray(tokens / np.maximum(tokens.sum(axis=0), 1e-300))
+
+    def count_labels(self, labels: Indices, near: Theta) -> TopicCounts:
+        """Every word of a document is taken to come from the topic that its label names."""
+        corpus, shares = self.corpus, 1.0 * (labels[:, None] == np.arange(self.n_components))
+        by_word = shares.T @ corpus.matrix(corpus.occurrences)
+        return TopicCounts(by_word, shares * (corpus.lengths * corpus.copies)[:, None])
 
     def twins(self, q: Expectation) -> tuple[int, int] | None:
         topics = q.theta["topics"]

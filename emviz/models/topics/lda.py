@@ -11,8 +11,11 @@ import numpy as np
 
 from emviz.arrays import Array, xlogy
 from emviz.data.table import Selection
+from emviz.models.arithmetic import sub
 from emviz.models.base import EXACT, Expectation, Option, Options, Rule
 from emviz.models.parameters import Theta, freeze
+from emviz.models.responsibilities import work_shares
+from emviz.models.sheet import Sheet
 from emviz.models.topics.base import TOPICS, TopicCounts, TopicModel
 from emviz.models.topics.exact import exact_likelihood
 from emviz.models.topics.mean_field import MeanField
@@ -85,8 +88,22 @@ class Lda(TopicModel):
 
     def posterior(self, q: Expectation) -> Array:
         """φ, of shape (n_topics, n_pairs). The rest of q is `q.stats.gamma`."""
-        odds = _odds(q.theta["topics"]).take(self.corpus.words, axis=1)
-        odds *= q.stats.weights.T.take(self.corpus.documents, axis=1)
+        return self._phi(q, slice(None))
+
+    def work(self, sheet: Sheet, q: Expectation) -> None:
+        joints = self.show(sheet, q.stats.weights, "pull")
+        count = sheet.counts(self.corpus.occurrences)
+        sheet.group = "in place of the joint"
+        note = (
+            "A topic's pull on this document is in proportion to exp ψ(γ), as the sweeps left it."
+        )
+        odds = [sheet.derive(sub("odds", k), each, k, note=note) for k, each in enumerate(joints)]
+        shares, tokens = self._phi(q, sheet.rows), q.stats.by_word.sum(axis=1)
+        self.work_topics(sheet, work_shares(sheet, q.rule, odds, shares, count, tokens)[1], q.stats)
+
+    def _phi(self, q: Expectation, pairs: slice) -> Array:
+        odds = _odds(q.theta["topics"]).take(self.corpus.words[pairs], axis=1)
+        odds *= q.stats.weights.T.take(self.corpus.documents[pairs], axis=1)
         return np.asarray(odds / odds.sum(axis=0))
 
     def _theta(self, topics: Array, shares: Array) -> Theta:

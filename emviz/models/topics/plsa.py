@@ -8,9 +8,11 @@ import numpy as np
 
 from emviz.arrays import Array, log, xlogy
 from emviz.data.table import Selection
-from emviz.models.base import Flag, Options
+from emviz.models.arithmetic import sub, total
+from emviz.models.base import Expectation, Flag, Options
 from emviz.models.parameters import Held, Simplex, Theta, freeze
 from emviz.models.rowwise import Block, Kernel, RowwiseModel
+from emviz.models.sheet import Sheet
 from emviz.models.topics.base import TopicCounts, TopicModel, refit
 from emviz.models.topics.corpus import Corpus
 
@@ -45,6 +47,21 @@ class Plsa(TopicModel, RowwiseModel):
     def q_function(self, stats: Any, theta: Theta) -> float:
         choosing = xlogy(stats.by_document, theta["shares"]).sum()
         return super().q_function(stats, theta) + float(choosing)
+
+    def work(self, sheet: Sheet, q: Expectation) -> None:
+        joints, stats = self.show(sheet, q.theta["shares"], "share"), q.stats
+        _, sizes = self.work_e_step(sheet, q, joints, stats.by_word.sum(axis=1))
+        self.work_topics(sheet, sizes, stats)
+        documents = self.corpus.documents[sheet.rows]
+        sheet.group, note = "this document", "The sum over all the rows of this document."
+        sums = [
+            sheet.derive(sub("doc's Σ", k), None, k, values=values, note=note)
+            for k, values in enumerate(stats.by_document[documents].T)
+        ]
+        for k, own in enumerate(sums):
+            sheet.update_each(
+                sub("new share", k), self.parameters[1], documents, k, own / total(sums)
+            )
 
     def _theta(self, topics: Array, shares: Array) -> Theta:
         return freeze({"topics": topics, "shares": shares})
