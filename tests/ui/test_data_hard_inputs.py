@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QApplication, QLabel
 
 from emviz.models import MODELS
 
@@ -18,6 +18,8 @@ def run(app, name, model, k):
     if k:
         app.window.model.options["k"].setValue(k)
         app.settle()
+    QApplication.processEvents()  # the drop-down gives up the keyboard
+    app.activate()
     app.press("End")
 
 

@@ -37,6 +37,7 @@ class DataPanel(QWidget):
         self.roles = roles = Roles(session, self.loader)
         self.preview, self.drawing = Preview(roles, self), Drawing(roles, self)
         self.typing = TypingBox(self.loader, self)
+        self.typing.accepted.connect(self.preview.reveal)
         self.generator, self.blanks = Generator(session), BlanksChooser(roles)
         self.truth = self.generator.truth
         self.truth.toggled.connect(self.truth_toggled)
@@ -59,6 +60,8 @@ class DataPanel(QWidget):
         self.columns.setMenu(ColumnsMenu(roles, self))
         self.credit = label(name="note", wrap=True)
         self._arrange()
+        self.loader.file_opened.connect(self.file_opened)
+        self.loader.file_opened.connect(lambda _: self.preview.reveal())
         session.changed.connect(self._on_changed)
 
     def add_actions(self, file: QMenu, edit: QMenu) -> None:
@@ -81,14 +84,10 @@ class DataPanel(QWidget):
         self.session.load(examples()[name].setup)
 
     def open_file(self, path: Path) -> None:
-        def announce() -> None:
-            self.preview.reveal()
-            self.file_opened.emit(path)
-
         if path.suffix.lower() == ".emviz":
             self.workspace_chosen.emit(path)
         else:
-            self.loader.open_file(path, None, announce)
+            self.loader.open_file(path)
 
     def choose_file(self) -> None:
         kinds = {"Data and workspaces": " ".join(FILE_KINDS.values()), **FILE_KINDS, "All": "*"}

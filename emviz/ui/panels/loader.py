@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QWidget
 
 from emviz.data.blocks import Progress
@@ -29,6 +29,8 @@ class Source:
 class Loader(QWidget):
     """Visible only while a load is under way. One that fails or is cancelled changes nothing."""
 
+    file_opened = Signal(object)  # its Path
+
     def __init__(self, session: Session) -> None:
         super().__init__(visible=False)
         self.session = session
@@ -45,13 +47,13 @@ class Loader(QWidget):
         row.addWidget(self.bar, stretch=1)
         row.addWidget(self.cancel)
 
-    def open_file(self, path: Path, sheet: str | None, then: Callable[[], object]) -> None:
+    def open_file(self, path: Path, sheet: str | None = None) -> None:
         def read(progress: Progress) -> Table:
             table = read_file(path, sheet, progress)
             self.sources[table] = Source(path, sheet_names(path), sheet)
             return table
 
-        self._open(read, then)
+        self._open(read, lambda: self.file_opened.emit(path))
 
     def open_text(self, text: str, name: str, then: Callable[[], object]) -> None:
         self._open(lambda _: read_text(text, name), then)

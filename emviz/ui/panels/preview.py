@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QEvent, QPoint, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QFontMetrics, QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QMenu, QTableView, QWidget
 
 from emviz.data.table import Column, Kind
@@ -13,6 +13,7 @@ from emviz.ui.canvas import plain
 from emviz.ui.panels.controls import Chooser, add_action, label
 from emviz.ui.panels.roles import BlanksChooser, Role, Roles
 from emviz.ui.panels.tool import Tool
+from emviz.ui.theme import font
 
 Item = Qt.ItemDataRole
 ROLES: dict[Role, str] = {
@@ -28,6 +29,7 @@ KINDS: dict[Kind, str] = {
     "flips": "coin flips",
     "index": "row numbers",
 }
+COLUMN_WIDTH = 108
 MOST_MESSAGES = 6
 MOST_CHARACTERS = 200
 MOVING_KEYS = range(Qt.Key.Key_Home, Qt.Key.Key_PageDown + 1)
@@ -82,7 +84,10 @@ class Cells(QAbstractTableModel):
         role = self.roles.of(column)
         place = f" {self.roles.chosen.index(column.name) + 1}" if role == "data" else ""
         held = f"{column.n_missing:,} missing" if column.n_missing else KINDS[column.kind]
-        return f"{' '.join(column.name.split())}\n{held}\n{role}{place} ▾"
+        name = QFontMetrics(font(12)).elidedText(
+            " ".join(column.name.split()), Qt.TextElideMode.ElideMiddle, COLUMN_WIDTH - 8
+        )
+        return f"{name}\n{held}\n{role}{place} ▾"
 
 
 class Grid(QTableView):
@@ -113,9 +118,8 @@ class Preview(Tool):
         self.grid.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.grid.activated.connect(lambda index: self._offer(index.column()))
         across, down = self.grid.horizontalHeader(), self.grid.verticalHeader()
-        across.setDefaultSectionSize(108)
+        across.setDefaultSectionSize(COLUMN_WIDTH)
         across.setHighlightSections(False)
-        across.setTextElideMode(Qt.TextElideMode.ElideRight)
         across.sectionClicked.connect(self._offer)
         down.setDefaultSectionSize(22)
         down.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
@@ -131,6 +135,7 @@ class Preview(Tool):
         self.resize(620, 420)
         self._shown: object = None
         self.session.changed.connect(self._on_changed)
+        self.session.unfit.connect(self.complain)
 
     def _on_changed(self) -> None:
         setup = self.session.workspace.setup
@@ -161,7 +166,7 @@ class Preview(Tool):
     def _open_sheet(self, sheet: str) -> None:
         self._list_sheets()  # the choice shows only once the sheet has been read
         loader = self.roles.loader
-        loader.open_file(loader.sources[self.cells.table].path, sheet, self.raise_)
+        loader.open_file(loader.sources[self.cells.table].path, sheet)
 
     def _offer(self, section: int) -> None:
         column, roles, menu = self.cells.table.columns[section], self.roles, self.menu

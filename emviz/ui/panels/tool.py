@@ -19,8 +19,7 @@ class Tool(QDialog):
         self.status = label(name="message", wrap=True)
         self.column = QVBoxLayout(self)
         self._is_placed = False
-        for signal in (session.refused, session.unfit):
-            signal.connect(self._on_problem)
+        session.refused.connect(self.complain)
 
     def finish(self, *buttons: QWidget) -> None:
         """End the column with the status line and the buttons."""
@@ -48,13 +47,13 @@ class Tool(QDialog):
             self.status.setProperty("level", level)
             self.status.style().polish(self.status)
 
+    def complain(self, reason: str) -> None:
+        if self.isVisible():
+            self.say(reason, "problem")
+
     def event(self, event: QEvent) -> bool:
         is_override = event.type() == QEvent.Type.ShortcutOverride
         if is_override and isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
             event.accept()
             return True
         return super().event(event)
-
-    def _on_problem(self, reason: str) -> None:
-        if self.isVisible():
-            self.say(reason, "problem")

@@ -26,4 +26,4 @@ class TypingBox(Tool):
         self.resize(380, 300)
 
     def _use(self) -> None:
-        self.loader.open_text(self.text.toPlainText(), "Typed data", self.close)
+        self.loader.open_text(self.text.toPlainText(), "Typed data", self.accept)

@@ -23,6 +23,8 @@ Arguments = ParamSpec("Arguments")
 # For each choice that the user has made, the option's position and its text.
 Picks = Mapping[str, tuple[int, str]]
 
+_latest_means: WeakKeyDictionary[Model, tuple[object, Indices, Array]] = WeakKeyDictionary()
+
 
 class Choice(NamedTuple):
     """A drop-down in the view's title bar. An unlisted one is set only by a Pick."""
@@ -87,8 +89,12 @@ class Picture(ABC, Generic[M]):
         model = cast(RowwiseModel, self.model)
         if self.frame.q is None:
             return np.zeros((model.n_components, n_groups))
-        sums = model.posterior_sums(self.frame.q, groups, n_groups)
-        return np.asarray(sums / np.maximum(sums.sum(axis=0), 1e-300))
+        latest = _latest_means.get(model)  # an M-step shows the same q as its E-step
+        if not (latest and latest[0] is self.frame.q and latest[1] is groups):
+            sums = model.posterior_sums(self.frame.q, groups, n_groups)
+            means = sums / np.maximum(sums.sum(axis=0), 1e-300)
+            latest = _latest_means[model] = (self.frame.q, groups, means)
+        return latest[2]
 
     def changed(self, **values: Any) -> Theta:
         """The θ on show, with some parameters replaced."""
