@@ -13,11 +13,11 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 TOOLS = ROOT / ".tools"
 
-# What Qt loads at run time and its wheels leave out.
+# What Qt loads at run time and its wheels leave out, and a font with Chinese.
 DEBIAN_PACKAGES = """
     fonts-dejavu-core libdbus-1-3 libegl1 libfontconfig1 libgl1 libglib2.0-0 libxcb-cursor0
     libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-shape0
-    libxcb-xkb1 libxkbcommon-x11-0 libxkbcommon0
+    libxcb-xkb1 libxkbcommon-x11-0 libxkbcommon0 fonts-wqy-microhei
 """.split()  # noqa: SIM905
 
 

@@ -89,10 +89,7 @@ def coordinates(model: Model, most_rows: int = 30) -> list[Coordinate]:
 
 def telling_coordinates(model: Model, held: Held) -> list[Coordinate]:
     """The coordinates, with the free ones of the components' own parameters first."""
-
-    def rank(coordinate: Coordinate) -> tuple[bool, bool]:
-        parameter = coordinate.parameter
-        is_held = held[parameter.name][coordinate.column % parameter.n_blocks]
-        return bool(is_held), parameter.n_blocks < parameter.n_columns
-
-    return sorted(coordinates(model), key=rank)
+    return sorted(
+        coordinates(model),
+        key=lambda each: (each.is_held(held), each.parameter.n_blocks < each.parameter.n_columns),
+    )

@@ -175,6 +175,9 @@ class Coordinate:
         name = self.parameter.labels[self.row]
         return name if self.parameter.n_columns == 1 else f"{name} · {self.column + 1}"
 
+    def is_held(self, held: Held) -> bool:
+        return bool(held[self.parameter.name][self.column % self.parameter.n_blocks])
+
     def get(self, theta: Theta) -> float:
         return float(self.parameter.grid(theta[self.parameter.name])[self.row, self.column])
 

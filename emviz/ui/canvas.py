@@ -20,6 +20,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QToolTip
 
 from emviz.ui.gestures import Focus, Hover, Target
+from emviz.ui.guard import guarded
 from emviz.ui.pictures.base import Motion, Picture
 from emviz.ui.sketch import Limits, Sketch
 from emviz.ui.theme import LIGHT, Theme
@@ -27,6 +28,7 @@ from emviz.ui.theme import LIGHT, Theme
 WHEEL_LINE = 40  # eighths of a degree
 
 
+@guarded
 class Canvas(pg.GraphicsView):  # type: ignore[misc]
     """pyqtgraph's view box pans and zooms; the picture paints itself in front of it."""
 

@@ -37,7 +37,7 @@ class Menus:
         add_action(run, "To the &start", partial(session.seek, 0), "Home")
         add_action(run, "To the &end", partial(session.seek, END), "End")
         run.addSeparator()
-        add_action(run, "New &random start", partial(window.model.new_start, True), "N")
+        add_action(run, "New &random start", session.new_start, "N")
         add_action(run, "P&in or unpin this run", self._pin, "Ctrl+K")
 
         for name, title in VIEW_TITLES.items():

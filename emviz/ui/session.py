@@ -105,6 +105,11 @@ class Session(QObject):
         with self.editing() as workspace:
             workspace.redo()
 
+    def new_start(self, random: bool = True) -> None:
+        current = self.scene.moment.frame.theta if self.scene and self.is_current else None
+        with self.editing() as workspace:
+            workspace.new_start(current or workspace.setup.kept, random=random)
+
     def carry_out(self, intention: Intention, gesture: object = None) -> None:
         if not (self.scene and self.is_current and intention):
             return
@@ -233,7 +238,7 @@ def _edit(workspace: Workspace, intention: Intention, gesture: object) -> None:
             workspace.start_at(theta)
         case Refit(options, start):
             workspace.open(
-                replace(workspace.setup, options=options, start=start, locks=frozenset())
+                replace(workspace.setup, options=options, start=start, kept=None, locks=frozenset())
             )
         case Pin(_, position):
             workspace.revisit(workspace.comparable_pins()[position])

@@ -12,6 +12,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen
 
 from emviz.arrays import Array
+from emviz.language import notate
 from emviz.ui import formulas, numbers
 from emviz.ui.gestures import Focus, Hover, Intention, Pick, Target
 from emviz.ui.sprites import draw_discs
@@ -227,6 +228,7 @@ class Sketch:
         """Typeset mathematics with its axis at y, shrunk to fit `room`. Returns its pixels."""
         if not formulas.loaded.is_set():
             return QRectF(self.point(x, y), self.point(x, y))
+        latex = notate(latex)
         unit = formulas.typeset(latex).box
         size = min(size, room / unit.width())
         drop = (unit.top() + 0.27) * size

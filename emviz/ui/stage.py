@@ -33,6 +33,7 @@ DEFAULT_LAYOUT: dict[str, Any] = {
     "sizes": [[5600, 4400], [5200, 4800], [3700, 2500, 3800]],  # the rows, then each row's slots
 }
 DESIGN_SIZE = (1090, 640)  # of the stage, above which everything is drawn larger
+from emviz.ui.guard import guarded
 
 
 class Slot(QFrame):
@@ -114,6 +115,7 @@ class Slot(QFrame):
             self.changed.emit()
 
 
+@guarded
 class Stage(QStackedWidget):
     changed = Signal()
     intended = Signal(object, object)

@@ -8,7 +8,7 @@ from emviz import models
 from emviz.data.generate import Recipe
 from emviz.data.table import Table
 from emviz.engine.algorithms import choose_algorithm
-from emviz.engine.starts import seeded_start
+from emviz.engine.starts import keep_held, seeded_start
 from emviz.engine.steps import Leg
 from emviz.models.base import Model, Options
 from emviz.models.parameters import Theta
@@ -24,6 +24,7 @@ class Setup:
     algorithm: str = "em"
     locks: frozenset[str] = frozenset()
     start: Mapping[str, Any] | None = None  # None draws one from the seed and the attempt
+    kept: Mapping[str, Any] | None = None  # a θ whose locked values a drawn start takes over
     seed: int = 0
     attempt: int = 0
     example: str | None = None  # the built-in one that the data come from
@@ -46,9 +47,11 @@ class Setup:
         return Leg(0, algorithm, model.held(self.locks), self.first_theta(model))
 
     def first_theta(self, model: Model) -> Theta:
-        if self.start is None:
-            return seeded_start(model, self.seed, self.attempt)
-        return model.accept(self.start)
+        if self.start is not None:
+            return model.accept(self.start)
+        drawn = seeded_start(model, self.seed, self.attempt)
+        kept = model.accept(self.kept) if self.kept else drawn
+        return keep_held(model, model.held(self.locks), kept, drawn)
 
     def has_data_of(self, other: "Setup") -> bool:
         names = ("table", "columns", "counts", "ignored")

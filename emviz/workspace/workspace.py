@@ -49,7 +49,7 @@ class Workspace:
             wholes = frozenset(lock for lock in new.locks if "." not in lock)
             # A random start is better to watch, but the user's own data deserve the best answer.
             attempt = new.attempt if new.is_own_data else max(1, new.attempt)
-            new = replace(new, start=None, locks=wholes, attempt=attempt)
+            new = replace(new, start=None, kept=None, locks=wholes, attempt=attempt)
         if new.model != old.model:
             names = {option.name for option in MODELS[new.model].options}
             options = {name: value for name, value in old.options.items() if name in names}
@@ -57,8 +57,10 @@ class Workspace:
             new = replace(new, columns=changes.get("columns"))
         self.open(new)
 
-    def new_start(self, *, random: bool) -> None:
-        self.reconfigure(start=None, attempt=self.setup.attempt + 1 if random else 0)
+    def new_start(self, current: Theta | None, *, random: bool) -> None:
+        """Locked parameters stay as they are in `current`."""
+        attempt = self.setup.attempt + 1 if random else 0
+        self.reconfigure(start=None, kept=current if self.plan.locks else None, attempt=attempt)
 
     def start_at(self, theta: Theta) -> None:
         self._become(self.run.branch(replace(self.plan, index=0, theta=theta)), 0)

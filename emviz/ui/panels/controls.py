@@ -16,6 +16,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from emviz.ui.guard import guarded
+
 
 def label(text: str = "", *, name: str = "", wrap: bool = False) -> QLabel:
     """Always plain text, whatever a user has called her columns."""
@@ -70,6 +72,7 @@ class Chooser(QComboBox):
         self.setCurrentIndex(self.values.index(value) if value in self.values else -1)
 
 
+@guarded
 class Stepper(QDoubleSpinBox):
     """A number of the same type as `example`. It gives the keyboard back when it is done."""
 

@@ -59,7 +59,10 @@ class MessageLine(QWidget):
     def _on_unfit(self) -> None:
         can_undo = bool(self.session.workspace.undo_stack)
         remedy = ("Go back", self.session.undo) if can_undo else None
-        self.say("Choose other columns, options or another model.", "problem", remedy)
+        if len(self.session.workspace.setup.table):
+            self.say("Choose other columns, options or another model.", "problem", remedy)
+        else:
+            self.say("Draw some points, or open other data.", "hint", remedy)
 
     def _on_shown(self, scene: Scene) -> None:
         if self._held_at == (self.session.workspace.run, self.session.workspace.position):
@@ -72,6 +75,10 @@ class MessageLine(QWidget):
             self._explain_own_step(moment)
         elif moment.stop:
             self._explain_stop(moment)
+        elif moment.frame.flags and moment.frame.q:  # a collapse has ended the run, above
+            self.say(
+                " ".join(moment.model.explain(flag, moment.frame.q) for flag in moment.frame.flags)
+            )
         elif moment.frame.index == 0 and notes:
             self.say(notes)
         else:
@@ -91,7 +98,7 @@ class MessageLine(QWidget):
         before, now = moment.after_e.q_value or 0, frame.q_value or 0
         text = (
             f"Your θ takes Q from {fixed(before, decimals)} to {fixed(now, decimals)}. "
-            f"Step on to keep it{', as a generalised EM step' * (now > before)}."
+            f"Step on to keep it{', as a generalised EM step' if now > before else ''}."
         )
         self.say(text, "news", ("Let the M-step show the best", self._hand_back))
 
@@ -108,17 +115,13 @@ class MessageLine(QWidget):
         elif status == "merged":
             self.say(text, "problem", ("Nudge them apart", partial(self._nudge, moment)))
         elif status == "collapsed":
-            self.say(text, "problem", ("Try another start", self._restart))
+            self.say(text, "problem", ("Try another start", self.session.new_start))
         else:
             self.say(text, "problem", ("Keep going", self._go_on))
 
     def _nudge(self, moment: Moment) -> None:
         seed = self.session.workspace.setup.seed + moment.frame.index
         self.session.carry_out(nudge(moment.model, moment.frame.theta, moment.leg.held, seed))
-
-    def _restart(self) -> None:
-        with self.session.editing() as workspace:
-            workspace.new_start(random=True)
 
     def _go_on(self) -> None:
         with self.session.editing() as workspace:

@@ -28,12 +28,12 @@ class ModelPanel(QWidget):
         titles = {name: algorithm.title for name, algorithm in ALGORITHMS.items()}
         self.algorithms = Chooser("Algorithm", titles, self._set_algorithm)
         self.random_start = button(
-            "Random start", "Start again from a new random θ (N)", partial(self.new_start, True)
+            "Random start", "Start again from a new random θ (N)", session.new_start
         )
         self.good_start = button(
             "Good start",
             "Start again from the θ that `emviz fit` would",
-            partial(self.new_start, False),
+            partial(session.new_start, False),
         )
         starts = QHBoxLayout()
         starts.addWidget(self.random_start)
@@ -44,10 +44,6 @@ class ModelPanel(QWidget):
         self._rows.addRow("Algorithm", self.algorithms)
         self._rows.addRow(starts)
         session.changed.connect(self._on_changed)
-
-    def new_start(self, random: bool) -> None:
-        with self.session.editing() as workspace:
-            workspace.new_start(random=random)
 
     def _set_model(self, name: str) -> None:
         if name != self.session.workspace.setup.model:

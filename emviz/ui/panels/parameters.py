@@ -20,6 +20,7 @@ from emviz.engine.moment import Moment
 from emviz.models.parameters import Coordinate, Parameter, Theta
 from emviz.ui.canvas import plain
 from emviz.ui.gestures import Focus
+from emviz.ui.guard import guarded
 from emviz.ui.icons import icon
 from emviz.ui.numbers import brief
 from emviz.ui.scene import Scene
@@ -32,6 +33,7 @@ ROW_HEIGHT, LEAST_COLUMN_WIDTH, LABEL_WIDTH = 21, 54, 88
 PIXELS_PER_SPAN = 400
 
 
+@guarded
 class ParameterModel(QAbstractTableModel):
     """Each parameter has a row for its name and locks, then the rows of its grid."""
 
@@ -155,6 +157,7 @@ class ParameterModel(QAbstractTableModel):
         return True
 
 
+@guarded
 class CellPainter(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         table = index.model()
@@ -192,6 +195,7 @@ class Drag:
     has_moved: bool = False
 
 
+@guarded
 class ParameterTable(QTableView):
     pointed = Signal(object)
 

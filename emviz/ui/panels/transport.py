@@ -7,6 +7,7 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QSlider, QStyle, QWidget
 
 from emviz.engine.frame import phase_at
+from emviz.ui.guard import guarded
 from emviz.ui.icons import icon
 from emviz.ui.numbers import decimals_for, fixed
 from emviz.ui.panels.controls import Chooser, button, label
@@ -16,6 +17,7 @@ from emviz.ui.theme import LIGHT, Theme
 SPEEDS = {0.7: "slow", 2.0: "steady", 6.0: "brisk", 60.0: "fast"}  # half-steps a second
 
 
+@guarded
 class Timeline(QSlider):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         """Jump to the click, so that the handle is under the pointer and a drag can follow."""
@@ -87,7 +89,7 @@ class Transport(QWidget):
         if not self.timeline.isSliderDown():
             with QSignalBlocker(self.timeline):
                 self.timeline.setMaximum(max(session.extent.last, index))
-                self.timeline.setValue(index)
+                self.timeline.setValue(index if position == END else position)
         if moment is None:
             for text in (self.place, *self.numbers.values()):
                 text.clear()

@@ -14,7 +14,7 @@ from emviz.ui.theme import fade
 from emviz.ui.views.landscape import steady_span
 from emviz.ui.views.relief import Relief
 
-SIZE = 33
+SIZE = 41
 
 
 class Family:
@@ -78,7 +78,7 @@ class Ascent(Picture[Model]):
             )
             return
         theme, label, pixels = sketch.theme, self.coordinate.label, sketch.pixels
-        sketch.axes(f"θ: {label}", "q: the posterior at this value")
+        sketch.axes(label, "q: the posterior at this value")
         end = motion.blend(lambda picture: picture.zigzag[-1])
         path = np.vstack([self.zigzag[:-1], end])
         with sketch.clipped():

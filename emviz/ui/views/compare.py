@@ -115,7 +115,7 @@ class Compare(Picture[Model]):
             rows = trace[2 * steps]
             x = rows["passes"] if self.picks["x"] else steps
             courses.append(Course(name, x, rows["bound" if self.are_bounds else "loglik"]))
-        self.is_long = max(course.x[-1] for course in courses) > LONG_RUN
+        self.is_long = any(course.x[-1] > LONG_RUN for course in courses)
         self.best = max(np.nanmax(course.heights, initial=-np.inf) for course in courses)
         self.courses = courses
 

@@ -12,7 +12,7 @@ from emviz.models.base import Model, Rule
 from emviz.ui.numbers import decimals_for, fixed
 from emviz.ui.pictures.base import Choice, Motion, Picture, remembered, toil
 from emviz.ui.pictures.own_q import draw_row, row_choice
-from emviz.ui.sketch import LEFT, RIGHT, Limits, Sketch
+from emviz.ui.sketch import LEFT, Limits, Sketch
 from emviz.ui.theme import fade
 
 SLIDER = np.linspace(0, 2, 41)
@@ -72,7 +72,7 @@ class BeTheEStep(Picture[Model]):
         ]
         depths = [(self._depth(p), f"L − {p:g}" if p else "L") for p in powers]
         sketch.axes(
-            "q ∝ p(Y, Z | θ)^β; the depth below L is on a log scale",
+            "drag q along this line (the depth below L is on a log scale)",
             x_ticks=[(0, "uniform"), (1, "the posterior"), (2, "hard")],
             y_ticks=[tick for tick in depths if tick[0] > sketch.limits.bottom],
         )
@@ -94,16 +94,13 @@ class BeTheEStep(Picture[Model]):
             offset=(4, -14),
         )
         bound = fixed((frame.loglik or 0) - self.gap, decimals)
-        anchor, shift = (RIGHT, -14) if x > 1.25 else (LEFT, 14)
-        prefix = "" if frame.phase == "E" else "next "
-        for text, colour, drop in (
-            (f"{prefix}KL = {fixed(self.gap, decimals)}", theme.kl, 16),
+        prefix, pixels = "" if frame.phase == "E" else "next ", sketch.pixels
+        for text, colour, rise in (
             (f"{prefix}bound = {bound}", theme.bound, 34),
+            (f"{prefix}KL = {fixed(self.gap, decimals)}", theme.kl, 15),
         ):
-            y = max(sketch.y(0) + drop, sketch.y(depth / 2) + drop - 25)
-            sketch.pixels.text(
-                sketch.x(x) + shift, y, text, colour, size=13, anchor=anchor, bold=True, halo=True
-            )
+            at = sketch.x(1), sketch.rect.bottom() - rise
+            pixels.text(*at, text, colour, size=14, bold=True, halo=True)
         rule = Rule(rows=self.q.rule.rows)
         sketch.region(
             sketch.rect.adjusted(-10, 0, 10, 0), drag=lambda x, _: replace(rule, beta=beta_at(x))

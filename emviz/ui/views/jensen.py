@@ -10,7 +10,7 @@ from emviz.ui.pictures.own_q import draw_row, row_choice
 from emviz.ui.sketch import LEFT, RIGHT, Limits, Sketch
 from emviz.ui.theme import fade
 
-VISIBLE_SHARE = 0.004  # a z with less weight than this may lie outside the plot
+VISIBLE_SHARE = 0.004  # a z with less weight than this is counted, but not drawn
 NO_ROWS = (
     "This picture needs a row whose hidden z takes one of a few values. Here Z is continuous, or "
     "ties the rows together. “The proof, with numbers” shows the same inequality for all the data."
@@ -45,7 +45,7 @@ class Jensen(Picture[Model]):
         if "row" not in self.picks:
             return None
         visible = self.log_ratios[self.q > VISIBLE_SHARE]
-        low, high = min(-1.2, visible.min(initial=0)), max(0.7, visible.max(initial=0))
+        low, high = min(-0.8, visible.min(initial=0)), max(0.5, visible.max(initial=0))
         pad = 0.14 * (high - low)
         bottom, top = self.log_marginal + low - pad, self.log_marginal + high + pad
         return Limits(-0.03 * np.exp(high), 1.15 * np.exp(high), bottom, top)
@@ -63,10 +63,10 @@ class Jensen(Picture[Model]):
             caption + (" · no q yet, so a uniform one" if self.frame.q is None else ""), "log"
         )
         heights = np.linspace(sketch.limits.bottom, sketch.limits.top, 120)
-        order = [z for z in np.argsort(logs).tolist() if self.weighted[z]]
+        order = [z for z in np.argsort(logs).tolist() if q[z] > VISIBLE_SHARE]
         x, y = np.exp(logs), base + logs
-        mean, mean_log = float(q[order] @ x[order]), float(q[order] @ y[order])
-        log_mean = base + np.log(max(mean, 1e-300))
+        log_mean, mean_log = motion.blend(lambda p: np.array([p.log_mean, p.mean_log]))
+        mean = np.exp(log_mean - base)
         with sketch.clipped():
             sketch.line(np.exp((heights - base).clip(max=50)), heights, theme.ink, 2.4)
             sketch.fill(x[order], y[order], fade(theme.bound, 0.1))
@@ -91,7 +91,7 @@ class Jensen(Picture[Model]):
         gap = self.log_mean - self.mean_log
         lines = [
             (r"\log \mathbb{E}_q [p / q]", self.log_mean, theme.ink),
-            (r"\mathbb{E}_q [\log p / q]", self.mean_log, theme.bound),
+            (r"\mathbb{E}_q [\log (p / q)]", self.mean_log, theme.bound),
             (r"\text{Jensen's gap}", gap, theme.kl),
         ]
         if self.log_marginal - self.log_mean > 1e-9:  # q has dropped a possible z altogether

@@ -69,7 +69,7 @@ class Landscape(Picture[Model]):
             if self.relief is None or self.traced > stride or stride == 1:
                 yield from toil(
                     lambda: not 0 < self.surface.stride <= stride and self.surface.advance()
-                )  # noqa: B023
+                )
                 self._trace(bound_stride=stride)
                 yield
         if self.basins:
@@ -95,7 +95,7 @@ class Landscape(Picture[Model]):
             if self.relief:
                 self.relief.outline(sketch, fade(theme.ink, 0.6))
             if self.bound:
-                self.bound.outline(sketch, theme.bound, 1.8)
+                self.bound.outline(sketch, theme.bound, 2)
             trail = np.vstack([self.path[:-1], (x, y)])
             sketch.line(*trail.T, theme.paper, 4)
             sketch.line(*trail.T, theme.ink, 1.8)
@@ -115,7 +115,12 @@ class Landscape(Picture[Model]):
             return "This model has one parameter, so the view of the bound shows all of L."
         if self.frame.loglik is None:
             return "L is unknown here, so there is no landscape to draw."
-        return "Choose two different parameters." * (self.picks["x"] == self.picks["y"])
+        if self.picks["x"] == self.picks["y"]:
+            return "Choose two different parameters."
+        axes = (self.coordinates[self.picks[key]] for key in "xy")
+        if self.picks["shading"] and any(axis.is_held(self.moment.leg.held) for axis in axes):
+            return "A locked parameter stays where it starts, so it has no basins. Choose another."
+        return ""
 
     def _trace(self, bound_stride: int) -> None:
         surface, stride = self.surface, self.surface.stride
@@ -128,10 +133,11 @@ class Landscape(Picture[Model]):
         if self.frame.q:
             stride = max(stride, bound_stride)
             heights = surface.bound(self.frame.q, stride)
-            peak, floor = np.nanmax(heights, initial=-np.inf), self.moment.after_e.bound or 0
-            rise = max(peak - floor, (peak - self.relief.levels[-3:].min(initial=peak)) / 4, 1e-9)
-            # The outermost contour is the one through θ at the E-step, when that is not a speck.
-            levels = peak - rise * np.array([1, 0.5, 0.15]) if np.isfinite(peak) else np.empty(0)
+            # At the heights of L's own contours, the bound's lie inside them.
+            peak = np.nanmax(heights, initial=-np.inf)
+            levels = self.relief.levels[self.relief.levels < peak][-3:]
+            if (touching := self.moment.after_e.bound or 0) < peak:
+                levels = np.append(levels[levels < touching][-2:], touching)
             self.bound = Relief.of(surface.x[::stride], surface.y[::stride], heights, levels)
 
     def _draw_basins(self, sketch: Sketch, basins: Basins) -> None:

@@ -112,7 +112,7 @@ def _m_step(moment: Moment) -> Narration:
         terms += [Term("+", r"\mathrm{KL}(q \,\|\, p)", m.kl, "kl")]
         sentence = "Neither term can be negative, so L cannot fall. The next E closes the gap."
     if m.remark:
-        sentence = m.remark + " Here L fell." * (rise < -noise)
+        sentence = f"{m.remark} Here L fell." if rise < -noise else m.remark
     elif gain < -noise:
         outcome = "and it did" if rise < 0 else "though KL made up for it"
         sentence = f"This θ lowers Q, so it is no EM step: L was free to fall, {outcome}."

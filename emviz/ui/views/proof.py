@@ -39,7 +39,7 @@ class Proof(Picture[Model]):
         rect, theme = sketch.rect, sketch.theme
         pitch = min(46, (rect.height() - 40) / max(len(self.lines), 7))
         size = min(17, 0.43 * pitch + 1, rect.width() / 29)
-        relation = rect.left() + 2.7 * size
+        relation = rect.left() + 3.1 * size
         for i, line in enumerate(self.lines):
             y, colour = rect.top() + (i + 0.5) * pitch, getattr(theme, line.role)
             if line.left and i:
@@ -72,7 +72,7 @@ class Proof(Picture[Model]):
             ),
             Line(
                 "",
-                rf"\geq \mathbb{{E}}_q [\log {JOINT} / q(Z)] \quad \text{{(Jensen)}}",
+                rf"\geq \mathbb{{E}}_q [\log ({JOINT} / q(Z))] \quad \text{{(Jensen)}}",
                 self._show(frame.bound),
                 "bound",
             ),
@@ -84,7 +84,7 @@ class Proof(Picture[Model]):
             ),
             Line(
                 r"L - \mathcal{L}",
-                r"= \mathbb{E}_q [\log q(Z) / p(Z \mid Y, \theta)] = \mathrm{KL}",
+                r"= \mathbb{E}_q [\log (q(Z) / p(Z \mid Y, \theta))] = \mathrm{KL}",
                 self._show(kl),
                 "kl",
             ),

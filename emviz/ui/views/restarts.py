@@ -5,17 +5,18 @@ from dataclasses import replace
 
 from PySide6.QtCore import QRectF
 
+from emviz.engine.slices import telling_coordinates
 from emviz.engine.surveys import Restarts
 from emviz.models.base import Model
-from emviz.models.parameters import flatten
+from emviz.models.parameters import Theta, flatten
 from emviz.ui.gestures import Hover, StartAt, always
-from emviz.ui.numbers import fixed
+from emviz.ui.numbers import brief, fixed
 from emviz.ui.pictures.base import Choice, Motion, Picture, remembered, toil
 from emviz.ui.sketch import LEFT, RIGHT, Sketch
 from emviz.ui.theme import fade
 
 COUNTS = (30, 100, 1_000)
-ROW = 30
+ROW = 44
 
 
 class ManyRestarts(Picture[Model]):
@@ -37,6 +38,7 @@ class ManyRestarts(Picture[Model]):
             leg, index=0, algorithm=replace(leg.algorithm, since=0), theta=self.theta, rule=None
         )
         self.survey = remembered(model, Restarts, key, lambda: Restarts(model, first))
+        self.telling = telling_coordinates(model, leg.held)
         self.wanted = COUNTS[self.picks["count"]]
 
     def refine(self) -> Iterator[None]:
@@ -61,7 +63,7 @@ class ManyRestarts(Picture[Model]):
             sketch.text(
                 rect.right(), y, "grouped up to relabelling", anchor=RIGHT, room=rect.width() - 180
             )
-        fitting = max(1, int((rect.height() - 76) // ROW))
+        fitting = max(1, int((rect.height() - 66) // ROW))
         left, room = rect.left() + 112, rect.width() - 112
         sketch.text(left - 12, y + 28, "bound" if self.frame.loglik is None else "L", anchor=RIGHT)
         sketch.text(left, y + 28, "how many end there", anchor=LEFT)
@@ -72,7 +74,8 @@ class ManyRestarts(Picture[Model]):
             sketch.text(left - 12, y, height, theme.ink, size=13, anchor=RIGHT, bold=i == 0)
             end = left + 0.5 * room * len(group) / max(map(len, groups))
             colour = fade(theme.accent, 1 if i == 0 else 0.5) if is_maximum else theme.neutral
-            sketch.bar(left, y - 10, end, y + 10, colour, radius=3)
+            sketch.bar(left, y - 8, end, y + 8, colour, radius=3)
+            sketch.text(left, y + 18, self._describe(best.end), size=11, anchor=LEFT, room=room)
             typical = sorted(outcome.iterations for outcome in group)[len(group) // 2]
             remark = (
                 f"about {typical:,} iterations" if is_maximum else best.status.replace("-", " ")
@@ -87,7 +90,16 @@ class ManyRestarts(Picture[Model]):
             sketch.region(line, hover=always(tip), click=always(StartAt(best.start)))
         if rest := groups[fitting:]:
             text = f"and {sum(map(len, rest)):,} more starts, at {len(rest):,} other ends"
-            sketch.text(left, y + 26, text, anchor=LEFT)
+            sketch.text(left, y + 38, text, anchor=LEFT)
+
+    def _describe(self, theta: Theta) -> str:
+        """A few numbers that tell optima apart, in an order that relabelling does not change."""
+        cells = [cell for cell in self.telling if cell.column == 0][:3]
+        rows = (cell.parameter.grid(theta[cell.parameter.name])[cell.row] for cell in cells)
+        return " · ".join(
+            f"{cell.parameter.labels[cell.row]} {', '.join(map(brief, sorted(row)))}"
+            for cell, row in zip(cells, rows, strict=True)
+        )
 
 
 picture = ManyRestarts

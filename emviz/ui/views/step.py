@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from PySide6.QtCore import QRectF
 
+from emviz.language import notate
 from emviz.models.base import Model
 from emviz.ui import formulas
 from emviz.ui.numbers import decimals_for, fixed
@@ -24,7 +25,7 @@ class Step(Picture[Model]):
     def refine(self) -> Iterator[None]:
         """Typeset the coming steps' formulas, so that they are there at the key press."""
         for latex in (POSTERIOR, MAXIMISE, *self.model.formulas):
-            formulas.typeset(latex)
+            formulas.typeset(notate(latex))
         yield from ()
 
     def draw(self, sketch: Sketch, motion: Motion["Step"]) -> None:

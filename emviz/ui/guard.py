@@ -1,0 +1,29 @@
+"""Keeps exceptions out of Qt: one that escapes an overridden method can crash PySide."""
+
+import sys
+from collections.abc import Callable
+from functools import wraps
+from inspect import isfunction
+from typing import Any, TypeVar
+
+Class = TypeVar("Class", bound=type)
+
+
+def guarded(cls: Class) -> Class:
+    """For subclasses of Qt's classes: overrides hand their exceptions to `sys.excepthook`."""
+    for name, method in list(vars(cls).items()):
+        if isfunction(method) and not name.startswith("_") and hasattr(cls.__mro__[1], name):
+            setattr(cls, name, _reporting(method))
+    return cls
+
+
+def _reporting(method: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(method)
+    def report(*arguments: Any) -> Any:
+        try:
+            return method(*arguments)
+        except Exception as error:
+            sys.excepthook(type(error), error, error.__traceback__)
+            return None
+
+    return report

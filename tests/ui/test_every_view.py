@@ -1,0 +1,43 @@
+"""Every view of every example draws, under every algorithm, without waiting for the slow ones."""
+
+from itertools import cycle, islice
+
+import pytest
+from PySide6.QtGui import QImage, QPainter
+
+from emviz.engine.algorithms import ALGORITHMS
+from emviz.engine.moment import Moment
+from emviz.ui import formulas
+from emviz.ui.canvas import Canvas
+from emviz.ui.views import view_picture
+from emviz.workspace.examples import examples
+from emviz.workspace.run import Edit, Run
+from emviz.workspace.views import VIEW_TITLES
+
+# Each example gets one of the other algorithms too.
+OTHERS = dict(zip(examples(), cycle(list(ALGORITHMS)[1:])))
+
+
+@pytest.mark.parametrize("name", examples())
+def test_every_view_draws_something(qtbot, name):
+    formulas.typeset("L")
+    canvas, run = Canvas(), Run(examples()[name].setup())
+    qtbot.addWidget(canvas)
+    canvas.resize(520, 340)
+    model = run.history().model
+    moments = [Moment.at(run.history(), index) for index in (0, 3)]
+    is_offered = (
+        not ALGORITHMS[OTHERS[name]].objection(type(model)) and model.n_free(model.held()) < 99
+    )
+    other = run.branch(Edit(0, OTHERS[name], run.setup.locks)) if is_offered else run
+    moments.append(Moment.at(other.history(), 2))
+    for view in VIEW_TITLES:
+        for moment in moments:
+            picture = view_picture(view, moment, {}, None)
+            list(islice(picture.refine(), int(moment is moments[-1])))
+            canvas.show_picture(picture)
+            image = QImage(canvas.size(), QImage.Format.Format_Grayscale8)
+            image.fill(0xFFFFFF)
+            with QPainter(image) as painter:
+                canvas.drawForeground(painter, None)
+            assert len(set(image.constBits()[::7])) > 5, view
