@@ -91,8 +91,8 @@ class Agreement:
         weights = None if counts is None else counts[judged]
         confusion = np.bincount(cells, weights, n_labels * k).reshape(shape).astype(float)
         rows, columns = (each.tolist() for each in linear_sum_assignment(-confusion))
-        pairs: list[tuple[int | None, int | None]] = []
-        pairs += sorted(zip(rows, columns, strict=True), key=lambda pair: pair[1])
+        pairs: list[tuple[int | None, int | None]]
+        pairs = [(rows[i], columns[i]) for i in np.argsort(columns)]
         pairs += [(None, z) for z in range(k) if z not in columns]
         pairs += [(label, None) for label in range(n_labels) if label not in rows]
         return cls(confusion, pairs)

@@ -52,6 +52,15 @@ def test_its_terms_equal_their_definitions(cases):
     assert (theta["rates"] == q.theta["rates"]).tolist() == [True, False]
 
 
+def test_its_worksheet_reproduces_its_m_step(cases):
+    model = cases["exponential"](rng := np.random.default_rng(0)).bind()
+    q = model.expect(model.random_start(rng))
+    best, _ = model.maximise(q.stats, q.theta, model.held())
+    columns = model.worksheet(q, best, model.held(), slice(0, 30)).columns
+    assert columns[1].working.value == pytest.approx(columns[1].values)
+    assert [c.update.working.value for c in columns[-2:]] == pytest.approx(best["rates"])
+
+
 def test_it_steps_and_drags_in_the_window(cases, open_window):
     app = open_window(Setup(number_table(time=times(100)), "exponential"))
     app.press("Right", "Right", "Right")

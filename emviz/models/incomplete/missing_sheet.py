@@ -31,7 +31,7 @@ def work_blanks(model: "MissingNormal", sheet: Sheet, q: Expectation) -> None:
     for j, name in enumerate(symbols("ŷ", len(x))):
         working, note = seen[j], "This cell was seen."
         if j not in known:
-            terms = zip(slopes[:, j], known, strict=True)
+            terms = zip(slopes[:, j], known.tolist(), strict=True)
             working = total(
                 [old[j], *(Amount(b, sub("b", o)) * (seen[o] - old[o]) for b, o in terms)]
             )

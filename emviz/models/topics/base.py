@@ -100,8 +100,8 @@ class TopicModel(Model):
         """A worksheet's (document, word) pairs. Returns their joints, given documents' shares."""
         corpus, topics = self.corpus, sheet.theta["topics"]
         documents, words = corpus.documents[sheet.rows], corpus.words[sheet.rows]
-        sheet.labels = [corpus.titles[document] for document in documents]
-        sheet.given("word", np.array([corpus.vocabulary[word] for word in words], dtype=object))
+        sheet.labels = [corpus.vocabulary[word] for word in words]
+        sheet.given("document", np.array([corpus.titles[d] for d in documents], dtype=object))
         return [
             Amount(shares[documents, k], sub(name, k)) * Amount(topic[words], sub("β", k))
             for k, topic in enumerate(topics)
