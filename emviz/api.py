@@ -145,7 +145,7 @@ def describe(
         algorithm,
         frozenset(_names(lock)),
         _read_start(Path(start)) if isinstance(start, str | Path) else start,
-        seed,
+        seed=seed,
     )
 
 

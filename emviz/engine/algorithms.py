@@ -133,7 +133,7 @@ class Squarem(Algorithm):
     name, title = "squarem", "SQUAREM"
     TOLERATED_FALL = 1.0  # in L, as in their package: a leap that overshoots a ridge still helps
     needs_loglik = True
-    m_formula = r"\theta \leftarrow \mathrm{EM}(\theta + 2 \alpha r + \alpha^2 v), \quad \alpha = \|r\| / \|v\|"
+    m_formula = r"\theta \leftarrow \mathrm{EM}(\theta + 2 \alpha r + \alpha^2 v)"
 
     def move(self, model: Model, frame: Frame, q: Expectation, held: Held) -> Move:
         def em_map(at: Expectation) -> Move:
@@ -167,7 +167,7 @@ class Squarem(Algorithm):
 
 
 class Gradient(Algorithm):
-    """Steepest ascent on L. The step size grows by half after a success, and halves till L rises."""
+    """Steepest ascent on L. The step grows by half after a success, and halves until L rises."""
 
     name, title = "gradient", "Gradient ascent"
     needs_loglik = True

@@ -27,7 +27,9 @@ def _along(model: Model, q: Expectation, parameter: Parameter, held: Held) -> Ar
         checkpoint()
         low, high = parameter.span(value, row, column)
         h = RELATIVE_STEP * (high - low)
-        ends = [parameter.with_cell(value, row, column, grid[row, column] + d) for d in (-h, h)]
+        ends = [
+            parameter.with_cell(value, row, column, grid.item(row, column) + d) for d in (-h, h)
+        ]
         if h > 0 and all(map(parameter.is_valid, ends)):
             below, above = (model.q_function(q.stats, {**q.theta, parameter.name: e}) for e in ends)
             direction += (above - below) / (2 * h) * (ends[1] - ends[0]) / (2 * h)

@@ -80,7 +80,7 @@ class Surface:
         """The bound on a grid that is complete. It takes no pass over the data."""
         thetas = (self._thetas[point] for point in _points(self.SIZE, stride))
         values = [self.plane.model.q_function(q.stats, t) if t else np.nan for t in thetas]
-        return np.reshape(values, self.loglik[::stride, ::stride].shape) + q.entropy
+        return np.add(values, q.entropy).reshape(self.loglik[::stride, ::stride].shape)
 
 
 class Basins:

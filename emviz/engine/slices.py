@@ -50,9 +50,7 @@ class Slice:
 
     def bound(self, q: Expectation) -> Array:
         """Costs no pass over the data: Q follows from the statistics."""
-        return (
-            np.array([self.model.q_function(q.stats, theta) for theta in self.thetas]) + q.entropy
-        )
+        return np.array([self.model.q_function(q.stats, at) + q.entropy for at in self.thetas])
 
     @cached_property
     def coarse_to_fine(self) -> list[int]:

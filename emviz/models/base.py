@@ -147,7 +147,7 @@ class Model(ABC):
         return self.expect(theta).loglik
 
     def divergence(self, q: Expectation, theta: Theta) -> float | None:
-        """KL(q ‖ p(Z | Y, θ)) from its definition rather than as L − bound, where that is feasible."""
+        """KL(q ‖ p(Z | Y, θ)) from its definition, not as L − bound, where that is feasible."""
         return None
 
     @cached_property

@@ -24,7 +24,7 @@ def typeset(latex: str) -> Typeset:
         import ziamath
 
         ziamath.config.svg2 = False  # Qt reads only SVG 1
-        compact = latex.replace(r"\sum", r"{\textstyle\sum}").replace(r"\prod", r"{\textstyle\prod}")
+        compact = re.sub(r"\\(sum|prod)", r"{\\textstyle\\\1}", latex)
         svg = ziamath.Latex(compact, size=SIZE, color="#010101").svg()
     box = re.findall(r'viewBox="([^"]+)"', svg)[0].split()
     loaded.set()

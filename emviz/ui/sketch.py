@@ -14,7 +14,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen
 from emviz.arrays import Array
 from emviz.language import notate
 from emviz.ui import formulas, numbers
-from emviz.ui.gestures import Focus, Hover, Intention, Pick, Target
+from emviz.ui.gestures import Focus, Hover, Intention, Pick, Target, always
 from emviz.ui.sprites import draw_discs
 from emviz.ui.theme import Theme, fade, font
 
@@ -126,6 +126,10 @@ class Sketch:
             for first in range(begin, end - 1, 100):
                 piece = slice(first, min(first + 101, end))
                 self.painter.drawPolyline(arrayToQPolygonF(px[piece], py[piece]))
+
+    def path(self, points: Array, colour: Colour, width: float = 2, dashed: bool = False) -> None:
+        """A polyline through rows of x and y."""
+        self.line(points[:, 0], points[:, 1], colour, width, dashed)
 
     def fill(self, x: ArrayLike, y: ArrayLike, colour: Colour) -> None:
         self.painter.setPen(Qt.PenStyle.NoPen)
@@ -350,7 +354,7 @@ class Sketch:
         self.painter.setBrush(QColor(self.theme.panel))
         self.painter.drawRoundedRect(rect, 6, 6)
         pixels.text(rect.center().x(), rect.center().y(), text, self.theme.ink)
-        self.region(rect, hover=lambda *_: Hover(tip=tip or text), click=lambda *_: intention)
+        self.region(rect, hover=always(Hover(tip=tip or text)), click=always(intention))
         return rect
 
     def progress(self, left: float, right: float, y: float, share: float, cancelled: int) -> None:

@@ -33,7 +33,7 @@ def draw_discs(painter: QPainter, x: Array, y: Array, colours: Array, radius: fl
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-    painter.drawPixmapFragments(*fragments.drawargs(), _atlas(codes, disc))
+    painter.drawPixmapFragments(*fragments.drawargs(), _atlas(codes, disc))  # type: ignore[call-arg]
     painter.restore()
 
 

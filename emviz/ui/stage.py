@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 from emviz.models.parameters import Theta
 from emviz.ui.canvas import Canvas
 from emviz.ui.gestures import Focus, Intention, Pick
+from emviz.ui.guard import guarded
 from emviz.ui.icons import icon
 from emviz.ui.panels.controls import button, label
 from emviz.ui.pictures.base import Picks, Picture
@@ -33,7 +34,6 @@ DEFAULT_LAYOUT: dict[str, Any] = {
     "sizes": [[5600, 4400], [5200, 4800], [3700, 2500, 3800]],  # the rows, then each row's slots
 }
 DESIGN_SIZE = (1090, 640)  # of the stage, above which everything is drawn larger
-from emviz.ui.guard import guarded
 
 
 class Slot(QFrame):
@@ -43,7 +43,8 @@ class Slot(QFrame):
     intended = Signal(object, object)
 
     def __init__(self) -> None:
-        super().__init__(objectName="view")
+        super().__init__()
+        self.setObjectName("view")
         self.view = ""
         self.picks: dict[str, tuple[int, str]] = {}
         self.canvas = Canvas()
@@ -122,7 +123,8 @@ class Stage(QStackedWidget):
     pointed = Signal(object)
 
     def __init__(self) -> None:
-        super().__init__(objectName="stage")
+        super().__init__()
+        self.setObjectName("stage")
         self.theme = LIGHT
         self.truth: Theta | None = None
         self._shared: Picks = {}
@@ -200,7 +202,7 @@ class Stage(QStackedWidget):
         self.restyle(self.theme)
         self.changed.emit()
 
-    def painters(self) -> dict[object, Painter]:
+    def wanted(self) -> dict[object, Painter]:
         return {
             (s, s.view): s.painter(self.truth, self._shared) for s in self.slots if not s.isHidden()
         }

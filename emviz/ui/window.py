@@ -32,7 +32,7 @@ from emviz.ui.stage import DEFAULT_LAYOUT, Stage
 from emviz.ui.theme import DARK, LIGHT, THEMES, Theme, font, palette, style_sheet
 from emviz.workspace.setup import Setup
 
-SIDEBAR_WIDTH = 276
+SIDEBAR_WIDTH = 290
 
 
 class Window(QMainWindow):
@@ -99,7 +99,7 @@ class Window(QMainWindow):
     def _painters(self) -> dict[object, Painter]:
         truth = self.session.workspace.setup.truth
         self.stage.truth = freeze(truth) if truth and self.data.truth.isChecked() else None
-        return self.stage.painters()
+        return self.stage.wanted()
 
     def _arrange(self) -> None:
         self.sidebar = QWidget(minimumWidth=240)
@@ -117,7 +117,8 @@ class Window(QMainWindow):
         self.body.addWidget(self.sidebar)
         self.body.addWidget(self.stage)
         self.body.setStretchFactor(1, 1)
-        footer = QFrame(objectName="footer")
+        footer = QFrame()
+        footer.setObjectName("footer")
         lines = QVBoxLayout(footer)
         lines.setContentsMargins(13, 3, 16, 8)
         lines.setSpacing(1)

@@ -106,7 +106,7 @@ def test_dragging_in_one_and_in_four_dimensions(open_window):
 def test_dragging_along_the_bound_and_letting_the_m_step_show_the_best(coins):
     coins.drag(coins.handles("bound")[0], coins.pixel(0.5, -11, "bound"), "bound")
     best = np.array([0.7130122354, 0.5813393083])
-    assert coins.frame.theta["probs"] == pytest.approx((best + [0.6, 0.5]) / 2, abs=1e-3)
+    assert coins.frame.theta["probs"] == pytest.approx(np.add(best, [0.6, 0.5]) / 2, abs=1e-3)
     coins.click(coins.window.messages.remedy)
     assert coins.frame.theta["probs"] == pytest.approx(best)
     assert not coins.frame.by_hand

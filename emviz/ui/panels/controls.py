@@ -21,7 +21,8 @@ from emviz.ui.guard import guarded
 
 def label(text: str = "", *, name: str = "", wrap: bool = False) -> QLabel:
     """Always plain text, whatever a user has called her columns."""
-    made = QLabel(text, objectName=name, wordWrap=wrap)
+    made = QLabel(text, wordWrap=wrap)
+    made.setObjectName(name)
     made.setTextFormat(Qt.TextFormat.PlainText)
     return made
 
@@ -29,7 +30,10 @@ def label(text: str = "", *, name: str = "", wrap: bool = False) -> QLabel:
 def button(
     text: str, tip: str, press: Callable[[], object] | None = None, name: str = ""
 ) -> QPushButton:
-    made = QPushButton(text, objectName=name, toolTip=tip, accessibleName=text or tip)
+    made = QPushButton(text)
+    made.setObjectName(name)
+    made.setToolTip(tip)
+    made.setAccessibleName(text or tip)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     if press:
         made.clicked.connect(lambda: press())
@@ -60,7 +64,8 @@ class Chooser(QComboBox):
     def __init__(
         self, name: str, titles: Mapping[Any, str], choose: Callable[[Any], object]
     ) -> None:
-        super().__init__(accessibleName=name, maxVisibleItems=30)
+        super().__init__(maxVisibleItems=30)
+        self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.values = list(titles)
@@ -84,7 +89,9 @@ class Stepper(QDoubleSpinBox):
         choose: Callable[[Any], object],
     ) -> None:
         whole = isinstance(example, int)
-        super().__init__(accessibleName=name, decimals=0 if whole else 3, keyboardTracking=False)
+        super().__init__(decimals=0 if whole else 3)
+        self.setAccessibleName(name)
+        self.setKeyboardTracking(False)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setRange(*limits)
         self.setSingleStep(1 if whole else 0.05)

@@ -62,7 +62,7 @@ class ModelPanel(QWidget):
         choose = partial(self._set_option, option.name)
         if option.limits:
             return Stepper(option.label, option.default, option.limits, choose)
-        columns = {None: "none", **{column.name: column.name for column in setup.table.columns}}
+        columns = {name: name or "none" for name in (None, *(c.name for c in setup.table.columns))}
         return Chooser(
             option.label, columns if option.is_column else {c: c for c in option.choices}, choose
         )

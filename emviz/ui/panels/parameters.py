@@ -179,7 +179,7 @@ class CellPainter(QStyledItemDelegate):
             align = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
             inset = max(0, rect.width() - 66) // 2
             painter.drawText(rect.adjusted(0, 0, -11 - inset, 0), align, brief(now))
-            if abs(now - then) > 1e-12 * abs(then):
+            if abs(now - then) > 1e-7 * abs(then):
                 painter.setPen(theme.component(column) if parameter.n_columns > 1 else theme.accent)
                 painter.setFont(font(7))
                 painter.drawText(
@@ -200,7 +200,9 @@ class ParameterTable(QTableView):
     pointed = Signal(object)
 
     def __init__(self, session: Session) -> None:
-        super().__init__(accessibleName="Parameters", showGrid=False, mouseTracking=True)
+        super().__init__(showGrid=False)
+        self.setAccessibleName("Parameters")
+        self.setMouseTracking(True)
         self.table = ParameterModel(session)
         self._drag: Drag | None = None
         self.setModel(self.table)

@@ -90,18 +90,18 @@ class Points(Picture[GaussianMixture]):
             cloud.draw(sketch, motion.blend(lambda picture: picture.gathered))
             if self.frame.phase == "M":
                 for k, shape in enumerate(map(ellipse, *plane.place(self.moment.before.theta))):
-                    sketch.line(*shape, sketch.colour(k, 0.5), 1.2, dashed=True)
+                    sketch.path(shape.T, sketch.colour(k, 0.5), 1.2, dashed=True)
             if self.truth:
                 for mean, covariance in zip(*plane.place(self.truth), strict=True):
-                    sketch.line(*ellipse(mean, covariance), fade(sketch.theme.ink, 0.8), 1.4, True)
-                    sketch.text(*mean, "×", sketch.theme.ink, size=20)
+                    sketch.path(ellipse(mean, covariance).T, fade(sketch.theme.ink, 0.8), 1.4, True)
+                    sketch.text(mean[0], mean[1], "×", sketch.theme.ink, size=20)
             for k, mean in enumerate(means):
                 draw_ellipse(sketch, mean, covariances[k], sketch.colour(k))
                 trail = np.vstack([self.trails[:-1, k], mean])
-                sketch.line(*trail.T, fade(sketch.theme.paper, 0.7), 3.6)
-                sketch.line(*trail.T, sketch.colour(k), 1.5)
+                sketch.path(trail, fade(sketch.theme.paper, 0.7), 3.6)
+                sketch.path(trail, sketch.colour(k), 1.5)
                 if self.frame.iteration:
-                    sketch.dot(*trail[0], sketch.colour(k), 3)
+                    sketch.dot(trail[0][0], trail[0][1], sketch.colour(k), 3)
         if brush := self.picks.get("brush"):
             paint(sketch, self.frame, brush - 1, partial(cloud.nearest, sketch, reach=BRUSH_RADIUS))
             return

@@ -86,14 +86,15 @@ class Ascent(Picture[Model]):
                 relief.shade(sketch, theme.bound)
                 relief.outline(sketch, theme.bound)
             sketch.line(self.span, self.span, fade(theme.ink, 0.7), 1.3, dashed=True)
-            sketch.line(*path.T, theme.paper, 4.5)
-            sketch.line(*path.T, theme.ink, 2.2)
+            sketch.path(path, theme.paper, 4.5)
+            sketch.path(path, theme.ink, 2.2)
         lengths = np.hypot(np.diff(sketch.x(path[:, 0])), np.diff(sketch.y(path[:, 1])))
         for i in np.flatnonzero(lengths > 22)[:4].tolist():
             name, offset = ("E", (10, 0)) if i % 2 else ("M", (0, -10))
-            sketch.text(*(path[i] + path[i + 1]) / 2, name, theme.ink, offset=offset, bold=True)
+            x, y = (path[i] + path[i + 1]) / 2
+            sketch.text(x, y, name, theme.ink, offset=offset, bold=True)
         sketch.handle(
-            *end, theme.ink, lambda x, _: self.coordinate.set(self.theta, x), tip="Drag θ"
+            end[0], end[1], theme.ink, lambda x, _: self.coordinate.set(self.theta, x), tip="Drag θ"
         )
         corner, y = sketch.rect.topRight(), sketch.rect.top() - 11
         diagonal = "bound = L" if self.model.exact_e_step else "best q"

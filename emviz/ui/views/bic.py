@@ -66,7 +66,9 @@ class Bic(Picture[Model]):
         if survey.progress < 1:
             pixels.progress(rect.left(), rect.right(), y, survey.progress, self.picks["state"])
         else:
-            note = f"−2L + p log N: lower is better. Best of {survey.STARTS} starts, with nothing locked."
+            note = (
+                f"−2L + p log N: lower is better. Best of {survey.STARTS} starts, nothing locked."
+            )
             pixels.text(14, y, note, anchor=LEFT, room=rect.right())
 
 

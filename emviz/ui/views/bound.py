@@ -167,7 +167,7 @@ class Bound(Picture[Model]):
         sketch.handle(x, height, colour, lambda x, _: curves.slice.theta_at(x), radius=5, tip=tip)
         if t < 1 or low is None:
             return
-        if frame.phase == "M":
+        if frame.phase == "M" and step_is_visible(self.moment):
             # Under the foot of its bar the label is clear of both curves.
             text, y = f"ΔQ = {fixed(low - level, decimals)}", sketch.y(min(low, level)) + 17
             sketch.pixels.text(sketch.x(x), y, text, theme.bound, size=13, bold=True, halo=True)

@@ -50,7 +50,7 @@ class Compare(Picture[Model]):
                 for course in self.courses
             ]
         )
-        return Limits(*padded([0, self._x(np.array(x))], 0.02, 0.04), *padded(y, 0.08, 0.08))
+        return Limits(*padded(self._x(np.array([0, x])), 0.02, 0.04), *padded(y, 0.08, 0.08))
 
     def draw(self, sketch: Sketch, motion: Motion["Compare"]) -> None:
         theme, rect, pixels, courses = sketch.theme, sketch.rect, sketch.pixels, self.courses
@@ -72,10 +72,10 @@ class Compare(Picture[Model]):
         colours = [theme.component(FIRST_COLOUR + i) for i in range(len(courses) - 1)] + [theme.ink]
         with sketch.clipped():
             for course, colour in zip(courses, colours, strict=True):
-                x, y = self._x(course.x), self._y(course)
-                sketch.line(x, y, colour, 1.6 if course is courses[-1] else 2.6)
-                if np.isfinite(y[-1]):
-                    sketch.dot(x[-1], y[-1], colour, 4)
+                across, up = self._x(course.x), self._y(course)
+                sketch.line(across, up, colour, 1.6 if course is courses[-1] else 2.6)
+                if np.isfinite(up[-1]):
+                    sketch.dot(across[-1], up[-1], colour, 4)
         text = "Unpin this run" if self.is_pinned else "Pin this run"
         edge = pixels.button(14, rect.top() - 24, text, Pin("pin"), tip="Ctrl+K").right()
         if len(courses) == 1:

@@ -49,9 +49,9 @@ class Distance(Picture[Model]):
         theme, rect = sketch.theme, sketch.rect
         sketch.axes("iteration", "‖θ − limit‖", y_ticks=decades(sketch), whole_x=True)
         with sketch.clipped():
-            sketch.line(*self.points.T, theme.accent, 2.2)
+            sketch.path(self.points, theme.accent, 2.2)
             for point in self.points[-40:]:
-                sketch.dot(*point, theme.accent, 3)
+                sketch.dot(point[0], point[1], theme.accent, 3)
         if self.rate is not None:
             x = sketch.pixels.text(
                 rect.left() - 48,

@@ -29,7 +29,7 @@ class Jensen(Picture[Model]):
         model = self.model
         if not isinstance(model, RowwiseModel):
             return
-        self.hint = "Drag the bar to change q: the points merge when it is the posterior. Click a point of the data for its row."
+        self.hint = "Drag the bar to change q, or click a point of the data for its row."
         row = self.picks["row"]
         self.q = model.posterior(self.frame.q or model.expect(self.theta, Rule(beta=0)))[:, row]
         logs = model.log_joint(self.theta, slice(row, row + 1))[:, 0]

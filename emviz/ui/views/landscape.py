@@ -42,7 +42,10 @@ class Landscape(Picture[Model]):
         return [Choice("x", labels), Choice("y", labels, 1), shading] if len(labels) > 1 else []
 
     def prepare(self) -> None:
-        self.excuse, self.relief, self.bound, self.basins = self._excuse(), None, None, None
+        self.excuse = self._excuse()
+        self.relief: Relief | None = None
+        self.bound: Relief | None = None
+        self.basins: Basins | None = None
         if self.excuse:
             return
         self.hint = "Click the landscape to start there, or drag θ."
@@ -65,12 +68,11 @@ class Landscape(Picture[Model]):
     def refine(self) -> Iterator[None]:
         if self.excuse:
             return
-        for stride in (8, 4, 2, 1):
-            if self.relief is None or self.traced > stride or stride == 1:
-                yield from toil(
-                    lambda: not 0 < self.surface.stride <= stride and self.surface.advance()
-                )
-                self._trace(bound_stride=stride)
+        traced = self.surface.stride
+        for _ in toil(self.surface.advance, pause=0.02):
+            if self.surface.stride != traced or traced == 1:
+                traced = self.surface.stride
+                self._trace(bound_stride=traced)
                 yield
         if self.basins:
             yield from toil(self.basins.advance)
@@ -97,10 +99,10 @@ class Landscape(Picture[Model]):
             if self.bound:
                 self.bound.outline(sketch, theme.bound, 2)
             trail = np.vstack([self.path[:-1], (x, y)])
-            sketch.line(*trail.T, theme.paper, 4)
-            sketch.line(*trail.T, theme.ink, 1.8)
+            sketch.path(trail, theme.paper, 4)
+            sketch.path(trail, theme.ink, 1.8)
             for each in trail[:-1][:12]:
-                sketch.dot(*each, theme.ink, 3)
+                sketch.dot(each[0], each[1], theme.ink, 3)
 
         def start_at(x: float, y: float) -> StartAt | None:
             theta = plane.theta_at(x, y)
@@ -126,7 +128,6 @@ class Landscape(Picture[Model]):
         surface, stride = self.surface, self.surface.stride
         if not stride:
             return
-        self.traced = stride
         self.relief = Relief.of(
             surface.x[::stride], surface.y[::stride], surface.loglik[::stride, ::stride]
         )

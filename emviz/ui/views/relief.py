@@ -47,4 +47,4 @@ class Relief:
 
     def outline(self, sketch: Sketch, colour: Colour, width: float = 1) -> None:
         for rank, contour in enumerate(self.contours, 1):
-            sketch.line(*contour.T, fade(colour, 0.35 + 0.55 * rank / len(self.contours)), width)
+            sketch.path(contour, fade(colour, 0.35 + 0.55 * rank / len(self.contours)), width)
