@@ -27,12 +27,8 @@ from emviz.ui.pictures.base import Picks, Picture
 from emviz.ui.scene import Painter, Scene
 from emviz.ui.theme import LIGHT, Theme
 from emviz.ui.views import view_picture
-from emviz.workspace.views import VIEW_TITLES
+from emviz.workspace.views import DEFAULT_LAYOUT, VIEW_TITLES
 
-DEFAULT_LAYOUT: dict[str, Any] = {
-    "views": ["data", "bound", "progress", "bars", "step"],
-    "sizes": [[5600, 4400], [5200, 4800], [3700, 2500, 3800]],  # the rows, then each row's slots
-}
 DESIGN_SIZE = (1090, 640)  # of the stage, above which everything is drawn larger
 
 
@@ -173,7 +169,7 @@ class Stage(QStackedWidget):
         shown = [position for position, slot in enumerate(self.slots) if not slot.isHidden()]
         return self.layout_state() | {
             "picks": [dict(self._shared), *(dict(slot.picks) for slot in self.slots)],
-            "enlarged": shown[0] if self._is_enlarged() else None,
+            "enlarged": (shown if shown[1:] else shown[0]) if self._is_enlarged() else None,
         }
 
     def arrange(self, arrangement: Mapping[str, Any]) -> None:
@@ -185,17 +181,20 @@ class Stage(QStackedWidget):
         for slot, picks in zip(self.slots, own, strict=True):
             slot.picks = picks
         enlarged = arrangement["enlarged"]
-        self.enlarge(None if enlarged is None else self.slots[enlarged])
+        if enlarged is not None:
+            positions = enlarged if isinstance(enlarged, list) else [enlarged]
+            self.enlarge(*(self.slots[position] for position in positions))
 
-    def enlarge(self, chosen: Slot | None) -> None:
+    def enlarge(self, chosen: Slot | None, beside: Slot | None = None) -> None:
+        """Give the stage to one slot or to two, or back to all."""
         if chosen and not self._is_enlarged():
             self._sizes = self.layout_state()["sizes"]
         for slot in self.slots:
-            slot.setVisible(chosen in (None, slot))
-            slot.enlarge.setChecked(slot is chosen)
-            slot.enlarge.setIcon(icon("restore" if slot is chosen else "enlarge"))
+            slot.setVisible(chosen is None or slot in (chosen, beside))
+            slot.enlarge.setChecked(slot in (chosen, beside))
+            slot.enlarge.setIcon(icon("restore" if slot in (chosen, beside) else "enlarge"))
         for row in self._splitters[1:]:
-            row.setVisible(chosen is None or row is chosen.parent())
+            row.setVisible(any(not s.isHidden() for s in self.slots if s.parent() is row))
         if chosen is None:
             for splitter, sizes in zip(self._splitters, self._sizes, strict=True):
                 splitter.setSizes(sizes)

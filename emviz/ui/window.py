@@ -28,9 +28,10 @@ from emviz.ui.panels.parameters import ParameterTable
 from emviz.ui.panels.transport import Transport
 from emviz.ui.scene import Painter
 from emviz.ui.session import Session
-from emviz.ui.stage import DEFAULT_LAYOUT, Stage
+from emviz.ui.stage import Stage
 from emviz.ui.theme import DARK, LIGHT, THEMES, Theme, font, palette, style_sheet
 from emviz.workspace.setup import Setup
+from emviz.workspace.views import DEFAULT_LAYOUT
 
 SIDEBAR_WIDTH = 290
 

@@ -71,11 +71,11 @@ class Document:
     @property
     def runs(self) -> dict[Run, int]:
         states = (self.current, *self.undo, *self.redo)
-        return _numbered([*(state.run for state in states), *self.pins])
+        return numbered([*(state.run for state in states), *self.pins])
 
     @property
     def tables(self) -> dict[Table, int]:
-        return _numbered(run.setup.table for run in self.runs)
+        return numbered(run.setup.table for run in self.runs)
 
 
 def is_workspace(path: object) -> bool:
@@ -98,7 +98,7 @@ def saving(document: Document, path: Path) -> Iterator[None]:
         frame = yield from replay(current)
         current, shown = State(current.run, frame.index), vars(Shown(frame.theta, frame.loglik))
     runs, tables = document.runs, document.tables
-    setups = _numbered(run.setup for run in runs)
+    setups = numbered(run.setup for run in runs)
 
     def state_record(state: State) -> Record:
         return {"run": runs[state.run], "position": state.position}
@@ -116,7 +116,7 @@ def saving(document: Document, path: Path) -> Iterator[None]:
         "pins": [runs[pin] for pin in document.pins],
         "layout": document.layout,
     }
-    text = json.dumps(manifest, default=_plain).encode()
+    text = json.dumps(manifest, default=plain).encode()
     yield from archive.write(path, {MANIFEST: memoryview(text), **members})
 
 
@@ -165,11 +165,11 @@ def _document(manifest: Record, opened: ZipFile) -> Document:
     return Document(current, undo, redo, pins, dict(manifest["layout"]), shown)
 
 
-def _numbered(items: Iterable[H]) -> dict[H, int]:
+def numbered(items: Iterable[H]) -> dict[H, int]:
     return {item: number for number, item in enumerate(dict.fromkeys(items))}
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     """What JSON lacks, in its terms. Python writes floats so that they read back exactly."""
     if isinstance(value, Mapping):
         return dict(value)

@@ -1,5 +1,7 @@
 """The names of the window's views, for layouts and for listing them without Qt."""
 
+from typing import Any
+
 VIEW_TITLES = {
     "data": "Data and model",
     "bound": "The likelihood and its lower bound",
@@ -16,4 +18,9 @@ VIEW_TITLES = {
     "compare": "Compare runs",
     "restarts": "Many restarts",
     "bic": "BIC across K",
+}
+
+DEFAULT_LAYOUT: dict[str, Any] = {
+    "views": ["data", "bound", "progress", "bars", "step"],
+    "sizes": [[5600, 4400], [5200, 4800], [3700, 2500, 3800]],  # the rows, then each row's slots
 }

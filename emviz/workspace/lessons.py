@@ -1,0 +1,152 @@
+"""Lessons: captioned scenes, in the records of a workspace. docs/lessons.md gives the format."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from emviz.assets import asset
+from emviz.data.table import Table
+from emviz.errors import InputError
+from emviz.language import tr
+from emviz.workspace import archive, stored_runs, stored_tables
+from emviz.workspace.document import numbered, plain
+from emviz.workspace.examples import examples
+from emviz.workspace.run import Run
+from emviz.workspace.setup import Setup
+from emviz.workspace.stored_runs import Record, whole
+from emviz.workspace.views import DEFAULT_LAYOUT
+
+FORMAT = 1
+SUFFIX = ".emlesson"
+MANIFEST = "lesson.json"
+LAST = 1_000_000  # a position past the end of any run, which therefore means its end
+
+
+@dataclass(frozen=True, eq=False)
+class LessonScene:
+    run: Run
+    position: int  # a half-step; if the run ends sooner, its last one
+    pins: tuple[Run, ...]
+    layout: Mapping[str, Any]  # as in a workspace file
+    caption: str  # with {fields}, which emviz.workspace.captions fills in
+    asks: bool = False  # for a prediction, which the next scene answers
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    title: str
+    scenes: tuple[LessonScene, ...] = ()
+
+
+def lesson_titles() -> dict[str, str]:
+    """Of the built-in lessons, without reading their data."""
+    return {name: tr(record["title"]) for name, record in _built_in().items()}
+
+
+def lessons() -> dict[str, Lesson]:
+    return {name: open_lesson(name) for name in _built_in()}
+
+
+def is_lesson_file(path: object) -> bool:
+    return isinstance(path, str | Path) and Path(path).suffix.lower() == SUFFIX
+
+
+def open_lesson(source: str | Path) -> Lesson:
+    """A lesson file, or a built-in lesson by its name and in the chosen language."""
+    if is_lesson_file(source):
+        return _load(Path(source))
+    if source not in (records := _built_in()):
+        names = ", ".join(records)
+        raise InputError(
+            tr("There is no lesson “{name}”. Choose from: {names}.", name=source, names=names)
+        )
+    record = records[str(source)]
+    tables: dict[object, Table] = {}
+    setups = {name: _example_setup(tables, **given) for name, given in record["setups"].items()}
+    runs = {name: _sparse_run(given, setups) for name, given in record["runs"].items()}
+    scenes = (_scene(given, runs) for given in record["scenes"])
+    return Lesson(tr(record["title"]), tuple(replace(s, caption=tr(s.caption)) for s in scenes))
+
+
+def saving(lesson: Lesson, path: Path) -> Iterator[None]:
+    """One file with all the data, written in small steps."""
+    runs = numbered(run for scene in lesson.scenes for run in (scene.run, *scene.pins))
+    setups = numbered(run.setup for run in runs)
+    tables = numbered(setup.table for setup in setups)
+    members: dict[str, memoryview] = {}
+    manifest = {
+        "format": FORMAT,
+        "title": lesson.title,
+        "tables": (yield from stored_tables.pack(tables, members)),
+        "setups": [stored_runs.setup_record(setup, tables[setup.table]) for setup in setups],
+        "runs": [stored_runs.run_record(run, setups[run.setup]) for run in runs],
+        "scenes": [
+            vars(scene) | {"run": runs[scene.run], "pins": [runs[pin] for pin in scene.pins]}
+            for scene in lesson.scenes
+        ],
+    }
+    text = json.dumps(manifest, default=plain).encode()
+    yield from archive.write(path, {MANIFEST: memoryview(text), **members})
+
+
+def _load(path: Path) -> Lesson:
+    with archive.reading(path) as opened:
+        manifest = json.loads(archive.read(opened, MANIFEST))
+        if whole(manifest["format"]) > FORMAT:
+            raise InputError(
+                tr("{name} was saved by a newer emviz. Update to open it.", name=path.name)
+            )
+        tables = stored_tables.unpack(manifest["tables"], opened)
+        setups = [stored_runs.read_setup(record, tables) for record in manifest["setups"]]
+        runs = [stored_runs.read_run(record, setups) for record in manifest["runs"]]
+        for run in runs:
+            if run.settled:
+                stored_runs.check_thetas(run)
+        first, *rest = (_scene(record, runs) for record in manifest["scenes"])
+        return Lesson(str(manifest["title"]), (first, *rest))
+
+
+def _built_in() -> dict[str, Record]:
+    found = {path.stem: json.loads(path.read_bytes()) for path in asset("lessons").glob("*.json")}
+    return dict(sorted(found.items(), key=lambda item: item[1]["order"]))
+
+
+def _example_setup(
+    tables: dict[object, Table], example: str, data: str | None = None, **changes: Any
+) -> Setup:
+    """An example's set-up, with other fields or another of the built-in data files."""
+    base = examples()[example]
+    setup = replace(base, data=data or base.data, choices=base.choices | changes).setup()
+    # Runs can be compared only if they share one table.
+    return replace(setup, table=tables.setdefault((example, data), setup.table))
+
+
+def _sparse_run(given: Record, setups: Mapping[str, Setup]) -> Run:
+    """What a run's record leaves out is as its set-up has it."""
+    setup = setups[given["setup"]]
+    usual = {"algorithm": setup.algorithm, "locks": list(setup.locks), "theta": None, "rule": None}
+    edits = [usual | edit for edit in given.get("edits", [])]
+    record = {"settled": None, "iterations": None, **given, "setup": 0, "edits": edits}
+    return stored_runs.read_run(record, [setup])
+
+
+def _scene(record: Record, runs: Any) -> LessonScene:
+    position = LAST if record["position"] == "end" else whole(record["position"])
+    pins = tuple(runs[pin] for pin in record.get("pins", []))
+    layout, caption = _full_layout(**record["layout"]), str(record["caption"])
+    return LessonScene(
+        runs[record["run"]], position, pins, layout, caption, bool(record.get("asks"))
+    )
+
+
+def _full_layout(views: list[str], picks: Any = (), **given: Any) -> Record:
+    """A layout that names only one or two views shows those alone."""
+    usual = DEFAULT_LAYOUT["views"]
+    return {
+        "views": [*views, *usual[len(views) :]],
+        "sizes": [DEFAULT_LAYOUT["sizes"][0], [5000, 5000], DEFAULT_LAYOUT["sizes"][2]],
+        "picks": [*picks, *({} for _ in range(len(usual) + 1 - len(picks)))],
+        "enlarged": {1: 0, 2: [0, 1]}.get(len(views)),
+    } | given
