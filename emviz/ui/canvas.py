@@ -60,15 +60,16 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def is_moving(self) -> bool:
         return self._transition.state() == QVariantAnimation.State.Running
 
+    @property
+    def own_limits(self) -> Limits | None:
+        """Where the user has zoomed to, if she has."""
+        return self._held_limits if self._is_zoomed else None
+
     def show_picture(self, picture: Picture[Any] | None, milliseconds: int = 0) -> None:
         old, limits = self.picture, self._limits()
-        continues = bool(
-            old and picture and type(old) is type(picture)
-            and old.model is picture.model and old.picks == picture.picks
-        )  # fmt: skip
         self._transition.stop()
         self.picture, self._before, self._from_limits = picture, old, limits
-        if not continues:
+        if not continues(old, picture):
             self._is_zoomed, self._held_limits = False, self._held_limits if self._grab else None
         elif milliseconds > 30:
             self._transition.setDuration(milliseconds)
@@ -88,13 +89,10 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         if self.picture is None:
             self.sketch = None
             return
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.scale(self.zoom, self.zoom)
-        rect = self._plot_rect()
-        sketch = Sketch(painter, self.theme, rect, Limits(0, 1, 0, 1), self.focus)
-        self.sketch = sketch.panel(rect, self._limits())
+        blank = Sketch(painter, self.theme, self._plot_rect(), Limits(0, 1, 0, 1), self.focus)
         before = self._before if self.is_moving and self._before else self.picture
-        self.picture.draw(self.sketch, Motion(before, self.picture, self._progress()))
+        self.sketch = paint(blank, Motion(before, self.picture, self._progress()), self._limits())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -199,6 +197,20 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def _targets_at(self, at: QPointF) -> list[Target]:
         targets = self.sketch.targets if self.sketch else []
         return [target for target in reversed(targets) if target.rect.contains(at)]
+
+
+def paint(blank: Sketch, motion: Motion[Any], limits: Limits | None) -> Sketch:
+    """Draw a picture within its margins, on the screen or in an export. Returns its sketch."""
+    blank.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    motion.after.draw(sketch := blank.panel(blank.rect, limits), motion)
+    return sketch
+
+
+def continues(old: Picture[Any] | None, new: Picture[Any] | None) -> bool:
+    """Whether one picture can move smoothly into the other."""
+    if old is None or new is None:
+        return False
+    return type(old) is type(new) and old.model is new.model and old.picks == new.picks
 
 
 def ease(start: Limits, end: Limits, t: float) -> Limits:

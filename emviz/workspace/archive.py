@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from emviz.data.limits import check_bytes
@@ -24,6 +25,17 @@ DAMAGE = (
 def write(path: Path, members: Mapping[str, memoryview]) -> Iterator[None]:
     """Yields between chunks. Whenever it stops, `path` is the whole old file or the whole new."""
     _check_size({name: len(content) for name, content in members.items()}, path)
+    with replacing(path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, content in members.items():
+            with archive.open(name, "w", force_zip64=True) as member:
+                for start in range(0, len(content), CHUNK_BYTES):
+                    member.write(content[start : start + CHUNK_BYTES])
+                    yield
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A draft, which takes the place of `path` only if the block runs to its end."""
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".{target.stem[:32]}.{secrets.token_hex(4)}.part")
     try:
@@ -32,12 +44,7 @@ def write(path: Path, members: Mapping[str, memoryview]) -> Iterator[None]:
         with draft.open("xb") as file:
             if target.exists():
                 shutil.copymode(target, draft)
-            with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-                for name, content in members.items():
-                    with archive.open(name, "w", force_zip64=True) as member:
-                        for start in range(0, len(content), CHUNK_BYTES):
-                            member.write(content[start : start + CHUNK_BYTES])
-                            yield
+            yield file
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)

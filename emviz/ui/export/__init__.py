@@ -1,0 +1,1 @@
+"""Figures, animations and tables as files, from the window or without a display."""
