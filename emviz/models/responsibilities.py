@@ -49,7 +49,7 @@ def work_shares(
         if count is None and sizes is not None:
             totals.append(sheet.add_up(sizes[k]))
     if count is not None:
-        sheet.group = "expected count"
+        sheet.group = "expected"
         for k, share in enumerate(expected):
             expected[k] = sheet.derive(f"n·{share.form}", count * share, k)
             if sizes is not None:

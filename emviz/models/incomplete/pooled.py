@@ -155,7 +155,8 @@ class Pooled(RowwiseModel):
             powers = self._powers[:, rows, f]
             values = sum(powers[z] * expected[z].value for z in z_values)
             working = total(constant(powers[z, 0]) * expected[z] for z in z_values if powers[z, 0])
-            counted.append(sheet.tally(label, working, q.stats.factors[f], values=values))
+            title = f"#({label})" if " " in label else f"#{label}"
+            counted.append(sheet.tally(title, working, q.stats.factors[f], values=values))
         for row in range(len(self.parameters[0].labels)):
             sheet.update(self.parameters[0], row, 0, counted[row] / total(counted), counted[row])
 

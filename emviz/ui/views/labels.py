@@ -29,7 +29,6 @@ def _counted(model: Model, position: int) -> Counted:
 
 class TrueLabels(Picture[Model]):
     margins = (14, 2, 12, 8)
-    hint = "Reveal the labels, and see what EM would have found with nothing hidden."
 
     def choices(self) -> list[Choice]:
         self.found = _labels_of(self.model) if self.model.classifies else []

@@ -61,7 +61,8 @@ class Fits:
         """Returns the pixel where it ends."""
         rect, theme = sketch.rect, sketch.theme
         n_rows, n_pairs = self.by_em.shape
-        margin = min(124, max(sketch.width_of(name, TEXT) for name in self.names[:60]) + 12)
+        widest = max(sketch.width_of(name, TEXT) for name in self.names[:60]) + 12
+        margin = min(widest, max(0.25 * rect.width(), rect.width() - n_pairs * LEAST_PAIR - 12))
         room = rect.width() - margin - THICKNESS - 4
         wide = max(1, min(n_pairs, int(room / LEAST_PAIR)))
         height = rect.height() - HEADINGS - (THICKNESS + 3) * (wide < n_pairs)

@@ -63,7 +63,8 @@ class Workings:
     def of_cell(self, row: int, position: int) -> Working:
         sheet = self.sheet(row)
         column = sheet.columns[position]
-        name, value = f"{column.title} of row {sheet.labels[0]}", column.values[0]
+        [label], value = sheet.labels, column.values[0]
+        name = f"{column.title} of " + (f"row {label}" if label[-1:].isdigit() else f"“{label}”")
         if is_blank(value):
             why = "was not seen" if column.stage == "start" else "has no meaning for this row"
             return Working(name, note=f"This cell {why}.")

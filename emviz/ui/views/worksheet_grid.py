@@ -241,7 +241,7 @@ def _text(column: Column, value: float | str | None) -> str:
         return ""
     if isinstance(value, str) or column.stage == "start":
         return exact(value, 7)
-    return exact(value) if float(value).is_integer() else brief(value)
+    return exact(value) if float(f"{value:.13g}").is_integer() else brief(value)
 
 
 def _label(column: Column) -> str:
