@@ -35,6 +35,8 @@ def launch(work: Setup | Document, path: Path | None = None) -> None:
     loop = QEventLoop()
     window.destroyed.connect(loop.quit)
     usual_interrupt = signal.signal(signal.SIGINT, lambda *_: window.close())
+    if window.height() >= window.screen().availableSize().height():
+        window.showMaximized()  # or its title bar would push the transport off the screen
     window.show()
     gc.freeze()  # what is loaded by now lasts, and scanning it would stall a frame
     try:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from emviz.workspace.document import SUFFIX, is_workspace
@@ -22,6 +23,8 @@ def ask_to_save(
     box.setInformativeText("Otherwise your unsaved changes will be lost.")
     box.setStandardButtons(Button.Save | Button.Discard | Button.Cancel)
     box.setDefaultButton(Button.Save)
+    for button in box.buttons():
+        button.setIcon(QIcon())
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     answers = {Button.Save: save, Button.Discard: discard}
     box.finished.connect(lambda answer: answers.get(answer, lambda: None)())

@@ -62,7 +62,8 @@ class Driver:
 
     def activate(self):
         self.window.activateWindow()
-        assert QTest.qWaitForWindowActive(self.window)
+        # A closed pop-up counts as part of the window, but would swallow its shortcuts.
+        self.qtbot.waitUntil(lambda: QApplication.activeWindow() is self.window)
 
     def canvas(self, view="data"):
         return self.window.stage.slot(view).canvas

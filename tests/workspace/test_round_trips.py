@@ -85,7 +85,7 @@ ACTIONS = [
     lambda w, n: w.set_plan(algorithm=list(ALGORITHMS)[n]),
     lambda w, n: w.set_plan(locks=frozenset(["weights", "means.1"][: n % 3])),
     lambda w, n: w.reconfigure(options={"k": 2 + n % 2, "covariance": ("full", "tied")[n > 3]}),
-    lambda w, n: w.new_start(random=bool(n)),
+    lambda w, n: w.new_start(w.run.history()[0].theta, random=bool(n)),
     lambda w, n: w.open(generated(n)),
     lambda w, n: w.toggle_pin(w.run),
     lambda w, n: w.undo(),
@@ -125,7 +125,7 @@ def test_every_field_of_a_set_up_and_the_layout_come_back():
 def test_later_defaults_and_starts_do_not_change_a_saved_run(tmp_path, monkeypatch):
     workspace = Workspace(generated())
     step(workspace, 5)
-    workspace.new_start(random=True)
+    workspace.new_start(None, random=True)
     step(workspace, 3)
     save(Document.of(workspace, {}), path := tmp_path / "work.emviz")
     k, covariance, *rest = GaussianMixture.options
