@@ -15,9 +15,11 @@ from emviz.engine.history import History
 from emviz.engine.restarts import bic, restart, score
 from emviz.engine.stopping import Status
 from emviz.errors import InputError
+from emviz.language import tr
 from emviz.models.parameters import Theta
 from emviz.workspace import document
 from emviz.workspace.examples import OPENING, examples
+from emviz.workspace.lessons import Lesson, is_lesson_file, open_lesson
 from emviz.workspace.run import Run
 from emviz.workspace.setup import Setup
 from emviz.workspace.suggest import suggest
@@ -86,18 +88,24 @@ def fit(
     return _summarise(best)
 
 
-def show(data: object = None, *, example: str = OPENING, **choices: Any) -> None:
+def show(
+    data: object = None, *, example: str = OPENING, lesson: str | Path | None = None, **choices: Any
+) -> None:
     """Open the window on a workspace, on `data` with the choices of `fit`, or on an example.
 
-    Without any choice, the window suggests a model for the data.
+    Without any choice, the window suggests a model for the data. `lesson` is a name or a file.
     """
     if example not in examples():
         raise InputError(f"There is no example “{example}”. Choose from: {', '.join(examples())}.")
     if choices and (data is None or document.is_workspace(data)):
         raise InputError(f"An example or workspace has its own set-up: omit {', '.join(choices)}.")
     path = Path(data) if isinstance(data, str | Path) else None
-    work: Setup | document.Document
-    if data is None:
+    work: Setup | document.Document | Lesson
+    if lesson and data is not None:
+        raise InputError(tr("A lesson brings its own data: give one or the other."))
+    if lesson or is_lesson_file(data):
+        work = open_lesson(lesson or str(data))
+    elif data is None:
         work = examples()[example].setup()
     elif path and document.is_workspace(path):
         work = document.load(path)

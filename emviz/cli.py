@@ -17,6 +17,7 @@ from emviz.engine.algorithms import ALGORITHMS
 from emviz.errors import InputError
 from emviz.models import MODELS
 from emviz.workspace.examples import OPENING, examples
+from emviz.workspace.lessons import lesson_titles
 from emviz.workspace.views import VIEW_TITLES
 
 COMMANDS = ("fit", "data", "list")
@@ -31,6 +32,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             window = argparse.ArgumentParser(prog="emviz")
             window.add_argument("data", nargs="?", metavar="FILE")
             window.add_argument("--example", default=OPENING, metavar="NAME")
+            window.add_argument("--lesson", default=argparse.SUPPRESS, metavar="NAME")
             window.add_argument("--sheet", default=argparse.SUPPRESS, metavar="NAME")
             api.show(**vars(window.parse_args(arguments)))
         else:
@@ -50,8 +52,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="emviz",
-        description="See why the EM algorithm works. `emviz`, `emviz FILE` and "
-        "`emviz --example NAME` open the window.",
+        description="See why the EM algorithm works. `emviz`, `emviz FILE`, "
+        "`emviz --example NAME` and `emviz --lesson NAME` open the window.",
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
@@ -162,7 +164,7 @@ def _list(as_json: bool) -> None:
         "models": {name: f"{model.title}: {model.needs}" for name, model in MODELS.items()},
         "algorithms": {name: algorithm.title for name, algorithm in ALGORITHMS.items()},
         "examples": {name: example.title for name, example in examples().items()},
-        "lessons": {},
+        "lessons": lesson_titles(),
         "views": VIEW_TITLES,
     }
     if as_json:

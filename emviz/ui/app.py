@@ -15,17 +15,23 @@ from PySide6.QtWidgets import QApplication
 from emviz.ui.session import explain, log
 from emviz.ui.window import Window
 from emviz.workspace.document import Document
+from emviz.workspace.examples import OPENING, examples
+from emviz.workspace.lessons import Lesson
 from emviz.workspace.setup import Setup
 
 
-def launch(work: Setup | Document, path: Path | None = None) -> None:
+def launch(work: Setup | Document | Lesson, path: Path | None = None) -> None:
     """Show the window, and return when it is closed. `path` is the file that `work` came from."""
     if QApplication.instance() is None:
         QApplication(["emviz"])
         QApplication.setStyle("Fusion")
     # A file on every platform, since the log and the autosaved work go beside it.
     settings = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "emviz", "emviz")
-    window = Window(work if isinstance(work, Setup) else work.current.run.setup, settings)
+    if isinstance(work, Lesson):
+        window = Window(examples()[OPENING].setup(), settings)
+        window.lessons.play(work)
+    else:
+        window = Window(work if isinstance(work, Setup) else work.current.run.setup, settings)
     if path:
         window.files.recent.add(path)
         if isinstance(work, Document):

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from emviz.workspace.document import SUFFIX, is_workspace
+from emviz.workspace.document import SUFFIX
 
 Button = QMessageBox.StandardButton
 
@@ -31,18 +31,26 @@ def ask_to_save(
     box.open()
 
 
-def ask_where(window: QWidget, suggestion: Path, chosen: Callable[[Path], object]) -> None:
+def ask_where(
+    window: QWidget,
+    suggestion: Path,
+    chosen: Callable[[Path], object],
+    kind: tuple[str, str, str] | None = None,
+) -> None:
+    """`kind` is the dialog's title, what the files are called, and their suffix."""
+    title, files, suffix = kind or ("Save workspace", "Workspaces", SUFFIX)
+
     def on_selected(name: str) -> None:
-        if is_workspace(name):
+        if name.lower().endswith(suffix):
             chosen(Path(name))
-        elif (path := Path(name + SUFFIX)).exists():  # and the dialog did not ask about that name
-            ask_where(window, path, chosen)
+        elif (path := Path(name + suffix)).exists():  # and the dialog did not ask about that name
+            ask_where(window, path, chosen, kind)
         else:
             chosen(path)
 
-    dialog = QFileDialog(window, "Save workspace", str(suggestion), f"Workspaces (*{SUFFIX})")
+    dialog = QFileDialog(window, title, str(suggestion), f"{files} (*{suffix})")
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(SUFFIX)
+    dialog.setDefaultSuffix(suffix)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.fileSelected.connect(on_selected)
     dialog.open()

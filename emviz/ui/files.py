@@ -17,8 +17,9 @@ from emviz.ui.recovery import Recovery
 from emviz.ui.session import END, explain
 from emviz.ui.worker import Job
 from emviz.workspace.document import SUFFIX, Document, Shown, load, replay, saving
+from emviz.workspace.lessons import is_lesson_file
 from emviz.workspace.run import Run
-from emviz.workspace.workspace import State
+from emviz.workspace.workspace import State, Workspace
 
 if TYPE_CHECKING:
     from emviz.ui.window import Window
@@ -52,7 +53,7 @@ class Files(QObject):
         """Stepping is never a modification, and nor is trying options on data kept elsewhere."""
         if self.path:
             return self._work != self._saved
-        workspace = self.session.workspace
+        workspace = self._workspace
         runs = (workspace.run, *(state.run for state in workspace.undo_stack))
         return self._is_recovered or bool(workspace.pins) or any(map(self._is_own_work, runs))
 
@@ -70,6 +71,7 @@ class Files(QObject):
         )
 
     def save_to(self, path: Path, then: Then | None = None) -> None:
+        self.window.lessons.close(keep=True)
         document, workspace, work = self._document(), self.session.workspace, self._work
 
         def steps() -> Iterator[bool | None]:
@@ -103,13 +105,16 @@ class Files(QObject):
             else:  # there is more to ask about, or to wait for
                 self.open(path)
 
-        if self._is_free(partial(self.open, path)):
+        if is_lesson_file(path):
+            self.window.menus.lessons.open(path)
+        elif self._is_free(partial(self.open, path)):
             work, self._discarded = self._work, None  # if loading fails, the work goes on
             self.messages.hold(f"Opening {path.name}…")
             self.session.submit("load", map(load, [path]), on_loaded, priority=1)
 
     def adopt(self, document: Document, path: Path) -> None:
         """Show a loaded workspace in place of the open one."""
+        self.window.lessons.close()
         self.session.worker.cancel("verify")
         with self.session.editing(smooth=False):
             self.session.workspace = document.workspace()
@@ -150,8 +155,14 @@ class Files(QObject):
         self.recovery.close()
 
     @property
+    def _workspace(self) -> Workspace:
+        """The user's own, also while a lesson is on show."""
+        aside = self.window.lessons.aside
+        return aside.workspace if aside else self.session.workspace
+
+    @property
     def _work(self) -> object:
-        workspace = self.session.workspace
+        workspace = self._workspace
         return workspace.run, tuple(workspace.pins)
 
     def _is_own_work(self, run: Run) -> bool:
@@ -169,6 +180,7 @@ class Files(QObject):
             self.discard()
             retry()
 
+        self.window.lessons.close()
         if self._saves:
             next(iter(self._saves.values())).append(retry)
         elif self.is_modified and self._work != self._discarded:
@@ -179,7 +191,7 @@ class Files(QObject):
         return False
 
     def _document(self) -> Document:
-        document = Document.of(self.session.workspace, self.window.saved_layout())
+        document = Document.of(self._workspace, self.window.saved_layout())
         run, scene = document.current.run, self.session.scene
         if document.current.position != END:
             return document

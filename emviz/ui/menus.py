@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QKeySequence
 
 from emviz.ui.gestures import Pin
+from emviz.ui.lesson_menu import LessonMenu
 from emviz.ui.panels.controls import add_action
 from emviz.ui.session import END
 from emviz.workspace.views import VIEW_TITLES
@@ -31,8 +32,8 @@ class Menus:
         self.file.addSeparator()
         add_action(self.file, "&Quit", window.close, "Ctrl+Q")
 
-        add_action(run, "&Next half-step", partial(session.step, 1), "Right", "Space", "PgDown")
-        add_action(run, "&Back", partial(session.step, -1), "Left", "PgUp")
+        add_action(run, "&Next half-step", partial(window.lessons.step, 1), "Right", "Space", "PgDown")
+        add_action(run, "&Back", partial(window.lessons.step, -1), "Left", "PgUp")
         add_action(run, "&Play or pause", session.toggle_play, "P")
         add_action(run, "To the &start", partial(session.seek, 0), "Home")
         add_action(run, "To the &end", partial(session.seek, END), "End")
@@ -50,6 +51,14 @@ class Menus:
             view, "&Leave the presentation or enlarged view", partial(window.present, False), "Esc"
         )
         add_action(view, "&Reset layout", window.reset_layout)
+        view.addSeparator()
+        resize_text = window.presentation.resize_text
+        add_action(view, "Lar&ger text", partial(resize_text, 1), "Ctrl++", "Ctrl+=")
+        add_action(view, "&Smaller text", partial(resize_text, -1), "Ctrl+-")
+        add_action(view, "&Usual text size", partial(resize_text, None), "Ctrl+0")
+
+        self.lessons = LessonMenu(window)
+        window.menuBar().addMenu(self.lessons)
 
         # The keys must work while the menu bar is hidden, in a presentation.
         for menu in (self.file, self.edit, run, view):

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QApplication,
     QFrame,
     QMainWindow,
+    QScrollArea,
     QSplitter,
     QVBoxLayout,
     QWidget,
@@ -19,6 +20,8 @@ from emviz.models.parameters import freeze
 from emviz.ui.files import Files
 from emviz.ui.gestures import Focus
 from emviz.ui.icons import icon
+from emviz.ui.lesson_player import LessonPlayer
+from emviz.ui.lesson_strip import LessonStrip
 from emviz.ui.menus import Menus
 from emviz.ui.panels.controls import label
 from emviz.ui.panels.data import DataPanel
@@ -26,6 +29,7 @@ from emviz.ui.panels.messages import MessageLine
 from emviz.ui.panels.model import ModelPanel
 from emviz.ui.panels.parameters import ParameterTable
 from emviz.ui.panels.transport import Transport
+from emviz.ui.presenting import Presentation
 from emviz.ui.scene import Painter
 from emviz.ui.session import Session
 from emviz.ui.stage import Stage
@@ -33,7 +37,7 @@ from emviz.ui.theme import DARK, LIGHT, THEMES, Theme, font, palette, style_shee
 from emviz.workspace.setup import Setup
 from emviz.workspace.views import DEFAULT_LAYOUT
 
-SIDEBAR_WIDTH = 290
+SIDEBAR_WIDTH, LEAST_SIDEBAR_WIDTH = 290, 270
 
 
 class Window(QMainWindow):
@@ -42,11 +46,15 @@ class Window(QMainWindow):
         self.settings = settings
         self.setWindowIcon(icon("icon"))
         QApplication.setFont(font())
+        self.presentation = Presentation(self)
+        self.presentation.changed.connect(self._on_rescaled)
         self.stage = Stage()
         self.session = session = Session(setup, self._painters, self)
         self.data, self.model = DataPanel(session), ModelPanel(session)
         self.parameters = ParameterTable(session)
         self.messages, self.transport = MessageLine(session), Transport(session)
+        self.lessons = LessonPlayer(self)
+        self.strip = LessonStrip(self.lessons)
         self._arrange()
         self.files = Files(self)
         self.menus = Menus(self)
@@ -65,10 +73,14 @@ class Window(QMainWindow):
 
     def set_theme(self, theme: Theme) -> None:
         QApplication.setPalette(palette(theme))
-        self.setStyleSheet(style_sheet(theme))
-        self.parameters.table.theme = theme
+        presentation, scale = self.presentation, self.presentation.scale
+        self.setStyleSheet(style_sheet(theme, scale))
+        self.sidebar.setMinimumWidth(round(LEAST_SIDEBAR_WIDTH * presentation.text_size))
+        self.parameters.restyle(theme, presentation.text_size)
+        self.stage.text_size, self.stage.is_presented = presentation.text_size, presentation.is_on
         self.stage.restyle(theme)
-        self.transport.restyle(theme)
+        self.transport.restyle(theme, scale, presentation.is_on)
+        self.messages.restyle(scale, presentation.is_on)
         self.menus.dark.setChecked(theme is DARK)
 
     def reset_layout(self) -> None:
@@ -86,13 +98,13 @@ class Window(QMainWindow):
             self.reset_layout()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self.files.may_close():
+        if not (self.menus.lessons.may_close() and self.files.may_close()):
             event.ignore()
             return
         self.session.close()
         self.files.close()
         self.settings.setValue("geometry", self.saveGeometry())
-        self.settings.setValue("sidebar", self.body.sizes()[0])
+        self.settings.setValue("sidebar", self.sidebar.width())
         self.settings.setValue("stage", json.dumps(self.stage.layout_state()))
         self.settings.setValue("theme", self.stage.theme.name)
         super().closeEvent(event)
@@ -103,8 +115,11 @@ class Window(QMainWindow):
         return self.stage.wanted()
 
     def _arrange(self) -> None:
-        self.sidebar = QWidget(minimumWidth=240)
-        column = QVBoxLayout(self.sidebar)
+        self.sidebar = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self.sidebar.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.sidebar.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        column = QVBoxLayout(panels := QWidget())
+        self.sidebar.setWidget(panels)
         column.setContentsMargins(13, 11, 13, 6)
         column.setSpacing(13)
         column.addWidget(self.data)
@@ -129,6 +144,7 @@ class Window(QMainWindow):
         whole = QVBoxLayout(central)
         whole.setContentsMargins(0, 0, 0, 0)
         whole.setSpacing(0)
+        whole.addWidget(self.strip)
         whole.addWidget(self.body, stretch=1)
         whole.addWidget(footer)
 
@@ -136,12 +152,14 @@ class Window(QMainWindow):
         self.set_theme(LIGHT if self.stage.theme is DARK else DARK)
 
     def present(self, presenting: bool) -> None:
-        if not (presenting or self.isFullScreen()):
+        if not (presenting or self.presentation.is_on):
             self.stage.enlarge(None)
-        self.sidebar.setVisible(not presenting)
-        self.menuBar().setVisible(not presenting)
-        state, full = self.windowState(), Qt.WindowState.WindowFullScreen
-        self.setWindowState(state | full if presenting else state & ~full)
+        self.presentation.switch(presenting)
+
+    def _on_rescaled(self) -> None:
+        for controls in (self.sidebar, self.menuBar()):
+            controls.setVisible(not self.presentation.is_on)
+        self.set_theme(self.stage.theme)
 
     def _recall(self) -> None:
         settings = self.settings

@@ -93,8 +93,8 @@ class Workspace:
         """The pinned runs whose L is of the same data as the current run's."""
         return [pin for pin in self.pins if pin.setup.has_data_of(self.setup)]
 
-    def revisit(self, run: Run) -> None:
-        self._become(run, 0)
+    def revisit(self, run: Run, position: int = 0) -> None:
+        self._become(run, position)
 
     def undo(self) -> None:
         self._travel(self.undo_stack, self.redo_stack)

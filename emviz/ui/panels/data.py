@@ -84,7 +84,7 @@ class DataPanel(QWidget):
         self.session.load(examples()[name].setup)
 
     def open_file(self, path: Path) -> None:
-        if path.suffix.lower() == ".emviz":
+        if path.suffix.lower() in (".emviz", ".emlesson"):
             self.workspace_chosen.emit(path)
         else:
             self.loader.open_file(path)
