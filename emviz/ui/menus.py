@@ -32,7 +32,9 @@ class Menus:
         self.file.addSeparator()
         add_action(self.file, "&Quit", window.close, "Ctrl+Q")
 
-        add_action(run, "&Next half-step", partial(window.lessons.step, 1), "Right", "Space", "PgDown")
+        add_action(
+            run, "&Next half-step", partial(window.lessons.step, 1), "Right", "Space", "PgDown"
+        )
         add_action(run, "&Back", partial(window.lessons.step, -1), "Left", "PgUp")
         add_action(run, "&Play or pause", session.toggle_play, "P")
         add_action(run, "To the &start", partial(session.seek, 0), "Home")

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
 )
 
+from emviz.engine.moment import Moment
 from emviz.models.parameters import Theta
 from emviz.ui.canvas import Canvas
 from emviz.ui.gestures import Focus, Intention, Pick
@@ -30,6 +31,7 @@ from emviz.ui.views import view_picture
 from emviz.workspace.views import DEFAULT_LAYOUT, VIEW_TITLES
 
 DESIGN_SIZE = (1090, 640)  # of the stage, above which everything is drawn larger
+PRESENTED_ZOOM = 1.15  # of five views in a presentation, where all grows with the screen
 
 
 class Slot(QFrame):
@@ -83,7 +85,15 @@ class Slot(QFrame):
 
     def painter(self, truth: Theta | None, shared: Picks) -> Painter:
         view, picks = self.view, {**self.picks, **shared}
-        return lambda moment: view_picture(view, moment, picks, truth)
+        shown = self.canvas.picture
+
+        def paint(moment: Moment) -> Picture[Any]:
+            """A choice made in one view leaves the other views' pictures as they are."""
+            if shown and shown.is_as_asked(moment, picks, truth):
+                return shown
+            return view_picture(view, moment, picks, truth)
+
+        return paint
 
     def show_picture(self, picture: Picture[Any] | None, milliseconds: int) -> None:
         self.canvas.show_picture(picture, milliseconds)
@@ -121,7 +131,7 @@ class Stage(QStackedWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("stage")
-        self.theme = LIGHT
+        self.theme, self.text_size, self.is_presented = LIGHT, 1.0, False
         self.truth: Theta | None = None
         self._shared: Picks = {}
         self.slots = [Slot() for _ in DEFAULT_LAYOUT["views"]]
@@ -231,7 +241,8 @@ class Stage(QStackedWidget):
     def restyle(self, theme: Theme) -> None:
         self.theme = theme
         fit = min(self.width() / DESIGN_SIZE[0], self.height() / DESIGN_SIZE[1])
-        zoom = max(0.8, min(fit, fit**0.6)) * (1.3 if self._is_enlarged() else 1)
+        zoom = max(0.8, PRESENTED_ZOOM * fit if self.is_presented else min(fit, fit**0.6))
+        zoom *= self.text_size * (1.3 if self._is_enlarged() else 1)
         for slot in self.slots:
             slot.canvas.restyle(theme, round(zoom * 10) / 10)
 

@@ -1,10 +1,11 @@
 """Colours, fonts and the look of the controls."""
 
+import re
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QPalette
 
 from emviz.arrays import Array
 from emviz.assets import asset
@@ -39,7 +40,7 @@ class Theme:
         if shares is None:
             return np.tile(neutral, (n, 1))
         palette = np.array([rgb(self.component(k)) for k in range(len(shares))])
-        return np.asarray(neutral + shares.T @ (palette - neutral))
+        return np.asarray((palette - neutral).T @ shares + neutral[:, None]).T
 
 
 LIGHT = Theme(
@@ -106,6 +107,11 @@ def font(size: float = 13, bold: bool = False) -> QFont:
 
 
 @cache
+def metrics_of(size: float, bold: bool) -> QFontMetricsF:
+    return QFontMetricsF(font(size, bold))
+
+
+@cache
 def _family() -> str:
     """The font ships with emviz, so that a layout that fits here fits everywhere."""
     for path in asset("fonts").glob("*.otf"):
@@ -130,8 +136,9 @@ def palette(theme: Theme) -> QPalette:
     return result
 
 
-def style_sheet(theme: Theme) -> str:
+def style_sheet(theme: Theme, scale: float = 1.0) -> str:
     sheet = asset("style/window.qss").read_text(encoding="utf-8")
+    sheet = re.sub(r"(\d+)px", lambda length: f"{int(int(length[1]) * scale) or 1}px", sheet)
     for name, value in (vars(theme) | {"icons": asset("style").as_posix()}).items():
         sheet = sheet.replace(f"@{name}", str(value))
     return sheet

@@ -19,8 +19,8 @@ Remedy = tuple[str, Callable[[], object]]
 
 class MessageLine(QWidget):
     def __init__(self, session: Session) -> None:
-        super().__init__(minimumHeight=27)
-        self.session = session
+        super().__init__()
+        self.session, self._is_presented = session, False
         self.text = label(name="message", wrap=True)
         self.remedy = button("", "", lambda: self._remedy and self._remedy[1]())
         self._remedy: Remedy | None = None
@@ -36,9 +36,16 @@ class MessageLine(QWidget):
         session.told.connect(self.say)
         session.unfit.connect(self._on_unfit)
 
+    def restyle(self, scale: float, is_presented: bool) -> None:
+        """An audience is not shown hints about the pointer."""
+        self.setMinimumHeight(round(27 * scale))
+        self._is_presented = is_presented
+        self.text.setVisible(not (is_presented and self.text.property("level") == "hint"))
+
     def say(self, text: str, level: Level = "news", remedy: Remedy | None = None) -> None:
         self._held_at = None
         self.text.setText(text)
+        self.text.setVisible(not (self._is_presented and level == "hint"))
         if self.text.property("level") != level:
             self.text.setProperty("level", level)
             self.text.style().polish(self.text)

@@ -25,7 +25,7 @@ from emviz.ui.icons import icon
 from emviz.ui.numbers import brief
 from emviz.ui.scene import Scene
 from emviz.ui.session import Session
-from emviz.ui.theme import LIGHT, fade, font
+from emviz.ui.theme import LIGHT, Theme, fade, font
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -40,6 +40,7 @@ class ParameterModel(QAbstractTableModel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.session, self.theme, self.focus = session, LIGHT, Focus()
+        self.scale = 1.0  # of the type
         self.moment: Moment | None = None
         self._grids: dict[str, tuple[Array, Array]] = {}
 
@@ -72,7 +73,7 @@ class ParameterModel(QAbstractTableModel):
         """Of a column that shows the longest numbers in full."""
         sizes = np.abs(np.concatenate([[1], *(now.ravel() for now, _ in self._grids.values())]))
         longest = max(len(brief(-size)) for size in (sizes.max(), sizes[sizes > 0].min()))
-        return max(LEAST_COLUMN_WIDTH, 6 * longest + 6)
+        return round(self.scale * max(LEAST_COLUMN_WIDTH, 6 * longest + 6))
 
     def is_locked(self, parameter: Parameter, column: int) -> bool:
         return bool(
@@ -112,9 +113,8 @@ class ParameterModel(QAbstractTableModel):
         else:
             return None
         answers: dict[int, Any] = {Role.DisplayRole: text, Role.ToolTipRole: plain(text)}
-        return (answers | {Role.ForegroundRole: QColor(colour), Role.FontRole: font(12, bold)}).get(
-            role
-        )
+        answers |= {Role.ForegroundRole: QColor(colour), Role.FontRole: font(12 * self.scale, bold)}
+        return answers.get(role)
 
     def values(self, index: Index) -> tuple[float, float] | None:
         """A cell's number now, and before this iteration's M-step."""
@@ -173,15 +173,16 @@ class CellPainter(QStyledItemDelegate):
                 lock = icon("locked", theme.accent) if locked else icon("unlocked", theme.neutral)
                 lock.paint(painter, rect.adjusted(0, 4, 0, -3))
         elif values := table.values(index):
-            now, then = values
+            (now, then), scale = values, table.scale
             painter.setPen(theme.muted if locked else theme.ink)
-            painter.setFont(font(12 if len(brief(now)) < 6 or rect.width() > 75 else 10))
+            has_room = len(brief(now)) < 6 or rect.width() > 75 * scale
+            painter.setFont(font(scale * (12 if has_room else 10)))
             align = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
-            inset = max(0, rect.width() - 66) // 2
-            painter.drawText(rect.adjusted(0, 0, -11 - inset, 0), align, brief(now))
+            inset = max(0, rect.width() - round(66 * scale)) // 2
+            painter.drawText(rect.adjusted(0, 0, -round(11 * scale) - inset, 0), align, brief(now))
             if abs(now - then) > 1e-7 * abs(then):
                 painter.setPen(theme.component(column) if parameter.n_columns > 1 else theme.accent)
-                painter.setFont(font(7))
+                painter.setFont(font(7 * scale))
                 painter.drawText(
                     rect.adjusted(0, 0, -1 - inset, 0), align, "▲" if now > then else "▼"
                 )
@@ -213,10 +214,8 @@ class ParameterTable(QTableView):
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         for header in (self.verticalHeader(), self.horizontalHeader()):
             header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-            header.setMinimumSectionSize(ROW_HEIGHT)
+            header.setMinimumSectionSize(1)
             header.setSectionsClickable(False)
-        self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
-        self.verticalHeader().setFixedWidth(LABEL_WIDTH)
         self.verticalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.clicked.connect(self._on_clicked)
         self.entered.connect(
@@ -226,6 +225,13 @@ class ParameterTable(QTableView):
         )
         session.shown.connect(self._on_shown)
         session.unfit.connect(lambda _: self.table.show_moment(None))
+
+    def restyle(self, theme: Theme, scale: float) -> None:
+        self.table.theme, self.table.scale = theme, scale
+        self.verticalHeader().setDefaultSectionSize(round(ROW_HEIGHT * scale))
+        self.verticalHeader().setFixedWidth(round(LABEL_WIDTH * scale))
+        self.setMinimumHeight(round(5 * ROW_HEIGHT * scale))
+        self._fit_columns()
 
     def mark(self, focus: Focus) -> None:
         if focus != self.table.focus:

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QSlider, QStyle, QWidget
 
@@ -29,7 +29,7 @@ class Timeline(QSlider):
 class Transport(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.session, self.theme = session, LIGHT
+        self.session, self.theme, self._is_presented = session, LIGHT, False
         self.to_start = button("", "To the start (Home)", partial(session.seek, 0))
         self.back = button("", "Back one half-step (Left)", partial(session.step, -1))
         self.step = button(
@@ -39,38 +39,48 @@ class Transport(QWidget):
         self.to_end = button("", "Run to the end (End)", partial(session.seek, END))
         self.speed = Chooser("Speed", SPEEDS, session.set_speed)
         self.speed.set_value(2.0)
-        self.speed.setFixedWidth(80)
         self.speed.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.timeline = Timeline(Qt.Orientation.Horizontal)
         self.timeline.setAccessibleName("Timeline")
         self.timeline.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.timeline.setMinimumWidth(80)
         self.timeline.valueChanged.connect(lambda index: session.seek(index, smooth=False))
-        self.place = label(name="quiet")
-        self.place.setMinimumWidth(150)
+        self.place = label(name="place")
         self.numbers = {name: label(name=name) for name in ("loglik", "bound", "kl")}
-        row = QHBoxLayout(self)
+        self.controls, self.readout = QWidget(), QWidget()
+        row = QHBoxLayout(self.controls)
         row.setContentsMargins(0, 0, 0, 0)
         for each in (self.to_start, self.back, self.step, self.play, self.to_end):
-            each.setFixedSize(136 if each is self.step else 36, 34)
             row.addWidget(each)
         row.addWidget(self.speed)
         row.addSpacing(8)
         row.addWidget(self.timeline, stretch=1)
         row.addSpacing(4)
-        row.addWidget(self.place)
-        # Fixed room for the longest numbers keeps the timeline still under the pointer.
-        readout = QWidget(minimumWidth=455)
-        numbers = QHBoxLayout(readout)
+        numbers = QHBoxLayout(self.readout)
         numbers.setContentsMargins(0, 0, 0, 0)
-        for number, share in zip(self.numbers.values(), (9, 12, 8), strict=True):
-            numbers.addWidget(number, share)
-        row.addWidget(readout)
+        for text, share in zip((self.place, *self.numbers.values()), (10, 9, 12, 8), strict=True):
+            numbers.addWidget(text, share)
+        self._halves = QHBoxLayout(self)
+        self._halves.setContentsMargins(0, 0, 0, 0)
+        self._halves.addWidget(self.controls, stretch=1)
+        self._halves.addWidget(self.readout)
         session.changed.connect(self._on_changed)
         session.shown.connect(self._on_changed)
 
-    def restyle(self, theme: Theme) -> None:
-        self.theme = theme
+    def restyle(self, theme: Theme, scale: float, is_presented: bool) -> None:
+        self.theme, self._is_presented = theme, is_presented
+        self.controls.setVisible(not is_presented)
+        direction = QHBoxLayout.Direction
+        self._halves.setDirection(direction.TopToBottom if scale > 1 else direction.LeftToRight)
+        # Fixed room for the longest numbers keeps the timeline still under the pointer.
+        self.readout.setMinimumWidth(round(610 * min(scale, 1)))
+        self.speed.setFixedWidth(round(80 * scale))
+        for each in (self.to_start, self.back, self.step, self.play, self.to_end):
+            each.setFixedSize(QSize(136 if each is self.step else 36, 34) * scale)
+            each.setIconSize(QSize(16, 16) * scale)
+        for text in (self.place, *self.numbers.values()):
+            text.setProperty("presented", is_presented)
+            text.style().polish(text)
         for each, name in ((self.to_start, "start"), (self.back, "back"), (self.to_end, "end")):
             each.setIcon(icon(name, theme.ink))
         self._on_changed()
@@ -96,9 +106,10 @@ class Transport(QWidget):
                 text.clear()
             return
         frame, decimals = moment.frame, decimals_for(moment)
-        self.place.setText(
-            f"iteration {frame.iteration:,}, after {frame.phase}" if index else "start"
-        )
+        place = f"iteration {frame.iteration:,}, after {frame.phase}"
+        if self._is_presented:
+            place = f"{frame.phase}-step {frame.iteration:,}"
+        self.place.setText(place if index else "start")
         self.numbers["loglik"].setText(f"L {fixed(frame.loglik, decimals)}")
         self.numbers["bound"].setText(f"bound {fixed(frame.bound, decimals) if index else '–'}")
         self.numbers["kl"].setText(f"KL {fixed(frame.kl, decimals) if index else '–'}")
