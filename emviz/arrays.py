@@ -11,14 +11,17 @@ Mask: TypeAlias = NDArray[Any]
 Indices: TypeAlias = NDArray[Any]
 
 
+@np.errstate(divide="ignore")
 def log(x: ArrayLike) -> Array:
     """The natural logarithm, with log 0 = −∞ and no warning."""
-    with np.errstate(divide="ignore"):
-        return np.asarray(np.log(x))
+    return np.asarray(np.log(x))
 
 
 def xlogy(x: ArrayLike, y: ArrayLike) -> Array:
     """x log y, with 0 log 0 = 0."""
+    y = np.asarray(y)
+    if np.count_nonzero(y) == y.size:
+        return np.asarray(x * np.log(y))
     return np.asarray(x * log(np.where(np.equal(x, 0), 1.0, y)))
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from emviz.arrays import Array
+from emviz.engine.frame import Frame
 from emviz.engine.history import History
 from emviz.engine.restarts import Outcome
 from emviz.engine.steps import Leg
@@ -17,6 +18,7 @@ from emviz.models.parameters import Coordinate, Theta
 
 STRIDES = (8, 4, 2, 1)
 UNKNOWN, NO_START = -1, -2
+NEAR = 0.02  # in L
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,17 +143,28 @@ class Basins:
             leg = replace(self.leg, index=0, theta=start, rule=None)
             self._running = History(self.plane.model, (leg,), budget=0)
         try:
-            self._running.reach(len(self._running) + 20)
+            self._running.reach(len(self._running) + 3)
         except InputError:  # the data are impossible under this start
             return NO_START
         if self._running.stop is None:
-            return UNKNOWN
+            return self._arrival(self._running[len(self._running) - 1])
         outcome = Outcome.of(self._running)
         for label, optimum in enumerate(self.optima):
             if optimum.is_as_high_as(outcome) and self._side(optimum) == self._side(outcome):
                 return label
         self.optima.append(outcome)
         return len(self.optima) - 1
+
+    def _arrival(self, frame: Frame) -> int:
+        """The known maximum that a run is all but at, which spares it the long last approach."""
+        reach = 3 * (self.x[1] - self.x[0]), 3 * (self.y[1] - self.y[0])
+        axes = self.plane.across, self.plane.up
+        for label, optimum in enumerate(self.optima):
+            if optimum.status == "converged" and abs(optimum.score - (frame.loglik or 0)) < NEAR:
+                offsets = (axis.get(frame.theta) - axis.get(optimum.end) for axis in axes)
+                if all(abs(offset) < far for offset, far in zip(offsets, reach, strict=True)):
+                    return label
+        return UNKNOWN
 
     def _side(self, outcome: Outcome) -> object:
         """What tells apart optima of one height: mirror images differ in order or in sign."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from emviz.engine.algorithms import Algorithm, Move
 from emviz.engine.frame import Frame
 from emviz.errors import InputError
-from emviz.models.base import Expectation, Model, Rule
+from emviz.models.base import EXACT, Expectation, Model, Rule
 from emviz.models.parameters import Held, Theta
 
 
@@ -38,12 +38,16 @@ def _e_step(model: Model, frame: Frame, leg: Leg, own_rule: Rule | None) -> Fram
     q = frame.upcoming
     if q is None or q.rule != rule:
         q = model.expect(frame.theta, rule, frame.q)
+    if rule == EXACT and model.exact_e_step and q.loglik is not None:
+        q_value = q.loglik - q.entropy  # the bound touches L
+    else:
+        q_value = model.q_function(q.stats, frame.theta)
     return Frame(
         frame.index + 1,
         frame.theta,
         frame.loglik,
         q,
-        model.q_function(q.stats, frame.theta),
+        q_value,
         by_hand=own_rule is not None,
         passes=frame.passes,
         memory=frame.memory if leg.index <= frame.index else None,
@@ -58,12 +62,16 @@ def _m_step(model: Model, frame: Frame, leg: Leg, own_theta: Theta | None) -> Fr
     move = Move(own_theta) if own_theta else leg.algorithm.move(model, frame, q, leg.held)
     rule = leg.algorithm.rule(frame.iteration + 1)
     upcoming = move.upcoming or _look_ahead(model, move.theta, rule, q)
+    q_value = model.q_function(q.stats, move.theta)
+    # At the floor, a spread in the statistics is mere rounding, so Q comes from the rows instead.
+    if move.collapses and upcoming.loglik and (kl := model.divergence(q, move.theta)) is not None:
+        q_value = upcoming.loglik - kl - q.entropy
     return Frame(
         frame.index + 1,
         move.theta,
         upcoming.loglik,
         q,
-        model.q_function(q.stats, move.theta),
+        q_value,
         upcoming,
         move.flags,
         by_hand=own_theta is not None,

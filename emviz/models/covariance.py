@@ -91,7 +91,7 @@ class Covariance(Parameter):
             raised = np.maximum(variances, floor**2)
             return raised[:, :, None] * np.eye(len(floor)), (raised > variances).any(axis=1)
         binds = eigenvalues[:, 0] < least
-        if binds.any():
+        if np.count_nonzero(binds):
             eigenvalues, axes = np.linalg.eigh(stack / units)
             raised = axes * np.maximum(eigenvalues, least[:, None])[:, None, :] @ axes.mT * units
             stack = np.where(binds[:, None, None], (raised + raised.mT) / 2, stack)

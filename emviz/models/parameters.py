@@ -89,7 +89,7 @@ class Parameter:
 
     def hold(self, held: Mask, old: Array, new: Array) -> Array:
         """`new`, except in the blocks that are held."""
-        if not held.any():
+        if not np.count_nonzero(held):
             return new
         shape = [-1 if axis == self.component_axis else 1 for axis in range(old.ndim)]
         return np.where(held.reshape(shape), old, new)

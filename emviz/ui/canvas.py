@@ -71,7 +71,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.picture, self._before, self._from_limits = picture, old, limits
         if not continues(old, picture):
             self._is_zoomed, self._held_limits = False, self._held_limits if self._grab else None
-        elif milliseconds > 30:
+        elif milliseconds > 30 and not (picture and picture.is_still):
             self._transition.setDuration(milliseconds)
             self._transition.start()
         self._place_box()

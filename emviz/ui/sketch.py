@@ -3,20 +3,21 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 from pyqtgraph.functions import arrayToQPolygonF
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from emviz.arrays import Array
 from emviz.language import notate
 from emviz.ui import formulas, numbers
 from emviz.ui.gestures import Focus, Hover, Intention, Pick, Target, always
 from emviz.ui.sprites import draw_discs
-from emviz.ui.theme import Theme, fade, font
+from emviz.ui.theme import Theme, fade, font, metrics_of
 
 Colour: TypeAlias = str | QColor
 Anchor: TypeAlias = tuple[float, float]  # the point of a label's box that is placed, each 0 to 1
@@ -65,23 +66,24 @@ class Sketch:
         pixels = Limits(rect.left(), rect.right(), rect.bottom(), rect.top())
         return replace(self, rect=rect, limits=limits or pixels)
 
-    @property
+    @cached_property
     def pixels(self) -> "Sketch":
         return self.panel(self.rect)
 
     def x(self, x: ArrayLike) -> Any:
-        share = (np.asarray(x) - self.limits.left) / (self.limits.right - self.limits.left)
-        return self.rect.left() + share * self.rect.width()
+        left, start, scale = self._affine[0]
+        return start + (np.asarray(x) - left) * scale
 
     def y(self, y: ArrayLike) -> Any:
-        share = (np.asarray(y) - self.limits.bottom) / (self.limits.top - self.limits.bottom)
-        return self.rect.bottom() - share * self.rect.height()
+        bottom, start, scale = self._affine[1]
+        return start + (np.asarray(y) - bottom) * scale
 
     def point(self, x: float, y: float) -> QPointF:
         # Plain floats: this runs for every mark, and numpy's scalars are ten times slower.
-        rect, (left, right, bottom, top) = self.rect, self.limits
-        px = rect.left() + (float(x) - left) / (right - left) * rect.width()
-        py = rect.bottom() - (float(y) - bottom) / (top - bottom) * rect.height()
+        (left, x0, x_scale), (bottom, y0, y_scale) = self._affine
+        px, py = x0 + (float(x) - left) * x_scale, y0 + (float(y) - bottom) * y_scale
+        if -FAR < px < FAR and -FAR < py < FAR:
+            return QPointF(px, py)
         return QPointF(min(max(px, -FAR), FAR), min(max(py, -FAR), FAR))
 
     def box(self, x0: float, y0: float, x1: float, y1: float) -> QRectF:
@@ -119,9 +121,14 @@ class Sketch:
         if dashed:
             pen.setDashPattern([1.5, 2.5])
         self.painter.setPen(pen)
-        known = ~np.isnan(px + py)
-        edges = np.flatnonzero(np.diff(known, prepend=False, append=False))
-        for begin, end in edges.reshape(-1, 2).tolist():
+        runs = [[0, len(px)]]
+        if (unknown := np.isnan(px + py)).any():
+            runs = (
+                np.flatnonzero(np.diff(~unknown, prepend=False, append=False))
+                .reshape(-1, 2)
+                .tolist()
+            )
+        for begin, end in runs:
             # Stroking takes time quadratic in a path's jags, so long ones go in pieces.
             for first in range(begin, end - 1, 100):
                 piece = slice(first, min(first + 101, end))
@@ -160,7 +167,8 @@ class Sketch:
 
     def dots(self, x: ArrayLike, y: ArrayLike, colours: Array, radius: float = 3) -> None:
         """Up to some 20,000 discs, coloured by RGB rows such as those of `Theme.blend`."""
-        draw_discs(self.painter, *self._place(x, y), colours, radius)
+        px, py = self._place(x, y)
+        draw_discs(self.painter, px, py, colours, radius)
 
     def image(self, rgba: Array, over: Limits, smooth: bool = False) -> None:
         """Pixels of shape (height, width, 3 or 4), the first row at `over.top`."""
@@ -176,7 +184,7 @@ class Sketch:
     # Words
 
     def width_of(self, text: str, size: float = 12, bold: bool = False) -> float:
-        return QFontMetricsF(font(size, bold)).horizontalAdvance(text)
+        return metrics_of(size, bold).horizontalAdvance(text)
 
     def text(
         self,
@@ -194,7 +202,7 @@ class Sketch:
     ) -> QRectF:
         """Plain text, elided beyond `room`. With `halo` it is legible over curves, and is kept
         inside the sketch. Returns its pixels."""
-        metrics = QFontMetricsF(font(size, bold))
+        metrics = metrics_of(size, bold)
         if room is not None:
             text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
         box = self._label_box(
@@ -334,7 +342,7 @@ class Sketch:
         def in_data(call: Callable[[float, float], Any] | None) -> Any:
             return call and (lambda pixel: call(*self.to_data(pixel)))
 
-        answer = in_data(hover) or (lambda _: None)
+        answer = in_data(hover or always(None))
         self.targets.append(Target(rect, answer, in_data(drag), in_data(click), scroll=scroll))
 
     def button(
@@ -371,9 +379,21 @@ class Sketch:
         self.painter.setPen(QColor(self.theme.muted))
         self.painter.drawText(rect, Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignCenter, text)
 
-    def _place(self, x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
-        px, py = np.broadcast_arrays(self.x(x), self.y(y))
-        return px.clip(-FAR, FAR), py.clip(-FAR, FAR)
+    @cached_property
+    def _affine(self) -> tuple[tuple[float, float, float], ...]:
+        """For x and y: a data value, its pixel, and the pixels to a unit."""
+        rect, (left, right, bottom, top) = self.rect, map(float, self.limits)
+        return (
+            (left, rect.left(), rect.width() / (right - left)),
+            (bottom, rect.bottom(), rect.height() / (bottom - top)),
+        )
+
+    def _place(self, x: ArrayLike, y: ArrayLike) -> Array:
+        """Pixels of shape (2, n)."""
+        px, py = self.x(x), self.y(y)
+        placed = np.empty((2, px.size if px.ndim else py.size))
+        placed[0], placed[1] = px, py
+        return np.minimum(np.maximum(placed, -FAR, out=placed), FAR, out=placed)
 
     def _label_box(
         self, x: float, y: float, width: float, height: float, anchor: Anchor, offset: Anchor

@@ -18,8 +18,13 @@ def draw_discs(painter: QPainter, x: Array, y: Array, colours: Array, radius: fl
     known = ~np.isnan(x + y)
     if not known.any():
         return
-    levels = (colours[known].clip(0, 255) * ((LEVELS - 1) / 255)).round().astype(int)
-    codes, sprite = np.unique(levels @ [LEVELS**2, LEVELS, 1], return_inverse=True)
+    if not known.all():
+        x, y, colours = x[known], y[known], colours[known]
+    red, green, blue = (colours.T * ((LEVELS - 1) / 255) + 0.5).astype(int).clip(0, LEVELS - 1)
+    each_code = (red * LEVELS + green) * LEVELS + blue
+    codes = np.flatnonzero(places := np.bincount(each_code))
+    places[codes] = np.arange(len(codes))
+    sprite = places[each_code]
     density = abs(painter.deviceTransform().m11())
     disc = _disc(round(radius * density, 1))
     side = len(disc)
@@ -27,7 +32,7 @@ def draw_discs(painter: QPainter, x: Array, y: Array, colours: Array, radius: fl
     fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
     fragments.resize(len(sprite))
     table = fragments.ndarray()
-    table[:, 0], table[:, 1] = x[known], y[known]
+    table[:, 0], table[:, 1] = x, y
     table[:, 3], table[:, 2] = np.multiply(np.divmod(sprite, ATLAS_COLUMNS), side)
     table[:, 4:] = side, side, 1 / density, 1 / density, 0, 1
     painter.save()

@@ -231,3 +231,9 @@ def test_a_pass_in_many_blocks_equals_one_by_counts(spread):
     for term in ("loglik", "Q", "entropy"):
         assert repeated.trace[-1][term] == pytest.approx(counted.trace[-1][term], abs=1e-5)
     assert repeated.bic == pytest.approx(counted.bic, rel=1e-10)
+
+
+def test_kl_is_not_negative_even_at_a_collapse():
+    run = emviz.fit(HARD_INPUTS / "three_values.csv")
+    assert run.status == "collapsed"
+    assert min(row["kl"] for row in run.trace) >= 0

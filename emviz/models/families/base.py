@@ -178,8 +178,9 @@ class LinearKernel(Kernel):
         coefficients = self.coefficients.copy()
         coefficients[:, 0] += self.offsets
         impossible = coefficients == -np.inf
-        coefficients[impossible] = 0
+        if rules_out := np.count_nonzero(impossible):
+            coefficients[impossible] = 0
         logs = coefficients @ features
-        if impossible.any():
+        if rules_out:
             logs[impossible @ (features != 0)] = -np.inf
         return Block(logs, lambda weights: weights @ features.T)

@@ -3,12 +3,13 @@
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Concatenate, Generic, NamedTuple, ParamSpec, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from emviz import language
 from emviz.arrays import Array, Indices
 from emviz.engine.moment import Moment
 from emviz.models.base import Model
@@ -52,6 +53,7 @@ class Numbered(Sequence[str]):
 class Picture(ABC, Generic[M]):
     margins = (58, 10, 14, 42)  # left, top, right and bottom, in pixels, around `Sketch.rect`
     zoomable = False  # by the wheel and by dragging the background
+    is_still = False  # has no transition to draw
     hint = ""  # what to try with the pointer
 
     def __init__(self, moment: Moment, picks: Picks, truth: Theta | None = None) -> None:
@@ -60,6 +62,7 @@ class Picture(ABC, Generic[M]):
         self.truth = truth  # parameters to overlay for comparison
         self.offered = self.choices()
         self.picks = {choice.key: _resolve(choice, picks) for choice in self.offered}
+        self._asked = self._question(picks, truth)
         self.prepare()
 
     def choices(self) -> list[Choice]:
@@ -78,6 +81,16 @@ class Picture(ABC, Generic[M]):
 
     @abstractmethod
     def draw(self, sketch: Sketch, motion: "Motion[Any]") -> None: ...
+
+    def is_as_asked(self, moment: Moment, picks: Picks, truth: Theta | None) -> bool:
+        """Whether preparing this view again would only repeat the picture."""
+        own = self.moment
+        same = (own.frame, own.history, own.pinned) == (moment.frame, moment.history, moment.pinned)
+        return same and self._asked == self._question(picks, truth)
+
+    def _question(self, picks: Picks, truth: Theta | None) -> object:
+        relevant = {key: pick for key, pick in picks.items() if key != "row" or key in self.picks}
+        return relevant, truth is None, replace(language.chosen)
 
     def shares(self) -> Array:
         """q for each row, of shape (K, n). All zeros, which draws as neutral, at the start."""

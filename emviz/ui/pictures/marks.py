@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -10,14 +11,14 @@ from PySide6.QtCore import QRectF, QSizeF
 from emviz.arrays import Array, Indices
 from emviz.ui.gestures import Focus, Hover, Intention, Pick, always
 from emviz.ui.numbers import brief
-from emviz.ui.pictures.base import Picture
+from emviz.ui.pictures.base import Picture, remembered
 from emviz.ui.sketch import Colour, Limits, Sketch
 from emviz.ui.theme import fade
 
 MOST_DOTS = 12_000
 RASTER = (280, 180)  # cells across and up, for more rows than that
 COVERAGE = float(np.sqrt(-2 * np.log(0.05)))  # Mahalanobis radius that holds 95% in the plane
-_CIRCLE = np.array([f(np.linspace(0, 2 * np.pi, 73)) for f in (np.cos, np.sin)])
+_CIRCLE = np.array([f(np.linspace(0, 2 * np.pi, 61)) for f in (np.cos, np.sin)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,15 +52,17 @@ class Cloud:
         """As `gather`, for all the rows of a row-wise model, however many they are."""
         if self.cells is None:
             return picture.shares()
-        return picture.mean_shares(self.cells, RASTER[0] * RASTER[1])
+        binning = partial(picture.mean_shares, self.cells, RASTER[0] * RASTER[1])
+        return remembered(picture.model, Cloud, (self, picture.frame.q), binning)  # E and M share q
 
     def draw(self, sketch: Sketch, gathered: Array) -> None:
         if (chosen := sketch.focus.component) is not None:
             gathered = gathered * (np.arange(len(gathered)) == chosen)[:, None]
         colours = sketch.theme.blend(gathered)
         if self.density is not None:
-            alpha = (self.density > 0) * (90 + 165 * np.sqrt(self.density / self.density.max()))
-            pixels = np.column_stack([colours, alpha]).reshape(RASTER[1], RASTER[0], 4)
+            pixels = np.empty((RASTER[1], RASTER[0], 4), dtype=np.uint8)
+            for channel, values in enumerate((*colours.T, self._opacity)):
+                pixels[..., channel] = values.reshape(pixels.shape[:2])
             sketch.image(pixels, self.limits)
             return
         radius = float(np.clip(14 / len(self.x) ** 0.25, 1.6, 4.5))
@@ -68,6 +71,13 @@ class Cloud:
             ring(sketch, self.x[row], self.y[row], radius + 3)
             spot = QRectF(sketch.point(self.x[row], self.y[row]), QSizeF()).adjusted(-6, -6, 7, 7)
             sketch.region(spot, click=always(Pick("row", row)))
+
+    @cached_property
+    def _opacity(self) -> Array:
+        assert self.density is not None
+        return np.asarray(
+            (self.density > 0) * (90 + 165 * np.sqrt(self.density / self.density.max()))
+        )
 
     def nearest(self, sketch: Sketch, x: float, y: float, reach: float = 9) -> Indices:
         """The dots within `reach` pixels of a position, nearest first."""

@@ -17,6 +17,7 @@ from emviz.ui.views.curves import Curves, step_is_visible
 
 LOGLIK, BOUND = r"L(\theta)", r"\mathcal{L}(q, \theta)"
 EARLIER_BOUNDS = 6
+MANY_ROWS = 50_000  # from here on L fills in only after the step is shown
 
 
 class Bound(Picture[Model]):
@@ -53,7 +54,8 @@ class Bound(Picture[Model]):
         self.earlier = [
             self.curves.bound(q) for q in old if is_scalar or (frame.phase == "E" and q is old[-1])
         ]
-        next(toil(self.curves.advance, pause=0.012))
+        if len(model.data) < MANY_ROWS:
+            next(toil(self.curves.advance, pause=0.012))
 
     def refine(self) -> Iterator[None]:
         if not self.curves.is_complete:

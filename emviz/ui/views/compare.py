@@ -1,6 +1,7 @@
 """Pinned runs over one another, by iteration or by passes over the data."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -37,10 +38,9 @@ class Compare(Picture[Model]):
 
     def refine(self) -> Iterator[None]:
         for _, history in self.moment.pinned:
-            if history.stop is None:
-                for _ in toil(lambda: run_on(history), pause=0.1):  # noqa: B023
-                    self._collect()
-                    yield
+            for _ in toil(partial(run_on, history), pause=0.1):
+                self._collect()
+                yield
 
     def limits(self) -> Limits:
         x = max(4, *(course.x[-1] for course in self.courses))

@@ -22,6 +22,7 @@ class Line(NamedTuple):
 
 class Proof(Picture[Model]):
     margins = (14, 2, 16, 6)
+    is_still = True
 
     def prepare(self) -> None:
         self.decimals = decimals_for(self.moment)

@@ -17,6 +17,7 @@ FULL_HEIGHT = 250
 
 class Step(Picture[Model]):
     margins = (16, 2, 16, 6)
+    is_still = True
 
     def prepare(self) -> None:
         self.narration = narrate(self.moment)
