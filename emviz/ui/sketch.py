@@ -116,18 +116,17 @@ class Sketch:
         self, x: ArrayLike, y: ArrayLike, colour: Colour, width: float = 2, dashed: bool = False
     ) -> None:
         """A polyline, broken where a value is NaN."""
-        pen = QPen(QColor(colour), width, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)
         px, py = self._place(x, y)
+        # Round ends double the time that a curve takes, and quadruple it for dashes.
+        cap = Qt.PenCapStyle.RoundCap if len(px) == 2 and not dashed else Qt.PenCapStyle.FlatCap
+        pen = QPen(QColor(colour), width, c=cap, j=Qt.PenJoinStyle.BevelJoin)
         if dashed:
-            pen.setDashPattern([1.5, 2.5])
+            pen.setDashPattern([2.5, 2])
         self.painter.setPen(pen)
         runs = [[0, len(px)]]
         if (unknown := np.isnan(px + py)).any():
-            runs = (
-                np.flatnonzero(np.diff(~unknown, prepend=False, append=False))
-                .reshape(-1, 2)
-                .tolist()
-            )
+            edges = np.flatnonzero(np.diff(~unknown, prepend=False, append=False))
+            runs = edges.reshape(-1, 2).tolist()
         for begin, end in runs:
             # Stroking takes time quadratic in a path's jags, so long ones go in pieces.
             for first in range(begin, end - 1, 100):
