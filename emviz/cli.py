@@ -15,12 +15,14 @@ from emviz.arrays import Array
 from emviz.data.read import describe
 from emviz.engine.algorithms import ALGORITHMS
 from emviz.errors import InputError
+from emviz.language import LANGUAGES, NOTATIONS, chosen
 from emviz.models import MODELS
 from emviz.workspace.examples import OPENING, examples
 from emviz.workspace.lessons import lesson_titles
+from emviz.workspace.tables import TABLES
 from emviz.workspace.views import VIEW_TITLES
 
-COMMANDS = ("fit", "data", "list")
+COMMANDS = ("fit", "data", "export", "list")
 MOST_ROWS = 40  # of a grid that is printed in full
 LARGEST_ROWS = 8  # of a longer one
 
@@ -88,7 +90,30 @@ def _parser() -> argparse.ArgumentParser:
             choices=option.choices or None,
             help=f"{option.label.lower()}; default: {option.default}",
         )
+    summary = "Write a figure, an animation or a table, without a display."
+    _add_export(commands.add_parser("export", help=summary, description=summary))
     return parser
+
+
+def _add_export(export: argparse.ArgumentParser) -> None:
+    export.set_defaults(command=_export)
+    add = export.add_argument
+    add("source", metavar="SOURCE", help="a workspace file, an example or a lesson")
+    add("-o", dest="out", required=True, help="ends in .png .pdf .svg .gif .mp4 .csv or .json")
+    add("--view", choices=VIEW_TITLES, metavar="NAME", help="default: the whole layout")
+    add("--step", help="start, end, 3E, 3M, ...; of a lesson, a scene's number")
+    add("--table", choices=TABLES, help="for .csv and .json; default: trace")
+    add("--theme", choices=("light", "dark"), default="light", help="default: light")
+    add("--size", metavar="WxH", help="default: 1920x1080; for .gif and .mp4, 1280x720")
+    add("--language", choices=LANGUAGES, default="en", help="default: en")
+    add("--notation", choices=NOTATIONS, default="default", help="whose symbols to use")
+
+
+def _export(language: str, notation: str, **choices: Any) -> None:
+    from emviz.ui.export.command import export
+
+    chosen.language, chosen.notation = language, notation
+    export(**choices)
 
 
 def _fit(file: str, as_json: bool, **choices: Any) -> None:

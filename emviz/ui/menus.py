@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QKeySequence
 
+from emviz.language import tr
 from emviz.ui.gestures import Pin
 from emviz.ui.lesson_menu import LessonMenu
 from emviz.ui.panels.controls import add_action
@@ -29,6 +30,8 @@ class Menus:
         self.file.addSeparator()
         add_action(self.file, "&Save", window.files.save, "Ctrl+S")
         add_action(self.file, "Save &as…", window.files.save_as, "Ctrl+Shift+S")
+        add_action(self.file, tr("&Export…"), window.exporter.ask, "Ctrl+E")
+        add_action(self.edit, tr("&Copy as a picture"), window.exporter.copy_stage, "Ctrl+Shift+C")
         self.file.addSeparator()
         add_action(self.file, "&Quit", window.close, "Ctrl+Q")
 

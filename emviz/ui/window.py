@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from emviz.models.parameters import freeze
+from emviz.ui.export.exporter import Exporter
 from emviz.ui.files import Files
 from emviz.ui.gestures import Focus
 from emviz.ui.icons import icon
@@ -57,6 +58,7 @@ class Window(QMainWindow):
         self.strip = LessonStrip(self.lessons)
         self._arrange()
         self.files = Files(self)
+        self.exporter = Exporter(self)
         self.menus = Menus(self)
         self._recall()
 
@@ -103,6 +105,7 @@ class Window(QMainWindow):
             return
         self.session.close()
         self.files.close()
+        self.exporter.close()
         self.settings.setValue("geometry", self.saveGeometry())
         self.settings.setValue("sidebar", self.sidebar.width())
         self.settings.setValue("stage", json.dumps(self.stage.layout_state()))

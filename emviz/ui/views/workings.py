@@ -13,6 +13,7 @@ from emviz.models.arithmetic import MOST_TERMS, Amount
 from emviz.models.parameters import Theta
 from emviz.models.sheet import Column, Sheet, Stage
 from emviz.ui.numbers import brief
+from emviz.workspace.tables import as_text
 
 STAGES = ("start", "E", "M")
 MOST_COPIED = 1_000_000  # cells
@@ -165,6 +166,4 @@ def _line(*cells: float | str | None) -> str:
 def _cell(value: float | str | None) -> str:
     if not isinstance(value, str):
         return "" if is_blank(value) else repr(value)
-    text = " ".join(value.split())  # a tab or a line break would begin another cell
-    # A spreadsheet would run these as formulas, also from within quotes.
-    return "'" + text if text.startswith(("=", "+", "-", "@", '"')) else text
+    return as_text(value)

@@ -1,0 +1,171 @@
+"""The export dialog. It does not block the window, and exports whatever is on show by then."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QDialog,
+    QFileDialog,
+    QHBoxLayout,
+    QProgressBar,
+    QSpinBox,
+    QVBoxLayout,
+    QWidget,
+)
+
+from emviz.errors import InputError
+from emviz.language import for_tr, tr
+from emviz.ui.export import formats
+from emviz.ui.export.encoders import require_video
+from emviz.ui.export.exporter import Exporter
+from emviz.ui.export.figure import Look
+from emviz.ui.panels.controls import Chooser, button, form, label
+from emviz.ui.theme import THEMES
+from emviz.workspace.tables import TABLES
+from emviz.workspace.views import VIEW_TITLES
+
+FORMAT_TITLES = {
+    ".png": for_tr("Picture (PNG)"),
+    ".pdf": for_tr("Vector figure (PDF)"),
+    ".svg": for_tr("Vector figure (SVG)"),
+    ".gif": for_tr("Animation (GIF)"),
+    ".mp4": for_tr("Video (MP4)"),
+    ".csv": for_tr("Table (CSV)"),
+    ".json": for_tr("Table (JSON)"),
+}
+THEME_TITLES = {"light": for_tr("Light"), "dark": for_tr("Dark")}
+
+
+class ExportDialog(QDialog):
+    def __init__(self, exporter: Exporter) -> None:
+        super().__init__(exporter.window)
+        self.exporter, self._folder, self._was_film = exporter, Path(), False
+        self.setWindowTitle(tr("Export"))
+        self.format = self._chooser(tr("Format"), FORMAT_TITLES)
+        self.view = self._chooser(tr("View"), {"": for_tr("All views on show"), **VIEW_TITLES})
+        self.table = self._chooser(tr("Table"), TABLES)
+        self.theme = self._chooser(tr("Theme"), THEME_TITLES)
+        self.sides = [QSpinBox(), QSpinBox()]
+        names = tr("Width"), tr("Height")
+        for box, name, side in zip(self.sides, names, formats.FIGURE_SIZE, strict=True):
+            box.setAccessibleName(name)
+            box.setRange(formats.SHORTEST, formats.LONGEST)
+            box.setSingleStep(10)
+            box.setValue(side)
+        self.note = label(name="message", wrap=True)
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setAccessibleName(tr("Progress"))
+        self.copy = button(tr("Copy"), tr("Copy the picture to the clipboard"), self._copy)
+        self.cancel = button(tr("Cancel"), tr("Stop this export"), exporter.cancel)
+        self.save = button(tr("Save…"), tr("Choose the file to write"), self._ask_where)
+        self._arrange()
+        self.save.setDefault(True)
+        exporter.progressed.connect(self._on_progressed)
+        exporter.ended.connect(self._on_ended)
+
+    def appear(self) -> None:
+        if not self.isVisible():
+            self.theme.set_value(self.exporter.window.stage.theme.name)
+            self._on_chosen()
+        self.show()
+        self.activateWindow()
+
+    def _chooser(self, name: str, titles: dict[str, str]) -> Chooser:
+        return Chooser(name, {key: tr(title) for key, title in titles.items()}, self._on_chosen)
+
+    def _arrange(self) -> None:
+        self._fields, self._size = QWidget(), QWidget()
+        sides = QHBoxLayout(self._size)
+        sides.setContentsMargins(0, 0, 0, 0)
+        for each, stretch in ((self.sides[0], 1), (label("×"), 0), (self.sides[1], 1)):
+            sides.addWidget(each, stretch)
+        self._rows = form(self._fields)
+        for chooser in (self.format, self.view, self.table, self.theme):
+            self._rows.addRow(chooser.accessibleName(), chooser)
+        self._rows.addRow(tr("Pixels"), self._size)
+        buttons = QHBoxLayout()
+        buttons.addStretch()
+        for pressed in (self.cancel, self.copy, self.save):
+            buttons.addWidget(pressed)
+        column = QVBoxLayout(self)
+        column.setSpacing(10)
+        for part in (self._fields, self.note, self.bar):
+            column.addWidget(part)
+        column.addStretch()
+        column.addLayout(buttons)
+        self.setMinimumSize(400, 260)
+
+    def _on_chosen(self, _: object = None) -> None:
+        suffix = _value(self.format)
+        is_table, is_film = suffix in formats.TABLES, suffix in formats.FILMS
+        if is_film != self._was_film:
+            self._was_film, size = is_film, formats.FILM_SIZE if is_film else formats.FIGURE_SIZE
+            for box, side in zip(self.sides, size, strict=True):
+                box.setMaximum(formats.LONGEST_IN_FILM if is_film else formats.LONGEST)
+                box.setValue(side)
+        for field in (self.view, self.table, self.theme, self._size):
+            self._rows.setRowVisible(field, is_table == (field is self.table))
+        if is_film or (is_table and _value(self.table) == "trace"):
+            self._show_state(tr("The whole run, from its start to its end."))
+        else:
+            self._show_state(tr("The half-step on show. You can step while this is open."))
+        try:
+            if suffix == ".mp4":
+                require_video()
+        except InputError as error:
+            self._show_state(str(error), "problem")
+            self.save.setEnabled(False)
+
+    def _show_state(self, note: str, level: str = "hint") -> None:
+        is_busy = self.exporter.is_busy
+        self.note.setText(note)
+        self.note.setProperty("level", level)
+        self.note.style().polish(self.note)
+        for each in (self._fields, self.copy, self.save):
+            each.setEnabled(not is_busy)
+        self.copy.setVisible(_value(self.format) in formats.FIGURES)
+        self.cancel.setVisible(is_busy)
+        self.bar.setVisible(is_busy)
+
+    def _on_progressed(self, share: float) -> None:
+        if not share:
+            self._show_state(tr("Exporting…"))
+        self.bar.setMaximum(100 if share else 0)  # a run's length is not known until it ends
+        self.bar.setValue(round(100 * share))
+
+    def _on_ended(self, message: str, is_made: bool) -> None:
+        self._show_state(message, "news" if is_made else "problem")
+
+    def _look(self) -> Look:
+        return Look(THEMES[_value(self.theme)], (self.sides[0].value(), self.sides[1].value()))
+
+    def _copy(self) -> None:
+        self.exporter.copy(_value(self.view) or None, self._look())
+
+    def _ask_where(self, suggestion: Path | None = None) -> None:
+        suffix = _value(self.format)
+
+        def on_selected(name: str) -> None:
+            path = Path(name if name.lower().endswith(suffix) else name + suffix)
+            self._folder = path.parent
+            if path != Path(name) and path.exists():  # and the dialog did not ask about that name
+                self._ask_where(path)
+            else:
+                self.exporter.save(
+                    path, _value(self.view) or None, self._look(), _value(self.table)
+                )
+
+        data = self.exporter.session.workspace.setup.table.name.replace("/", " ")
+        part = _value(self.table if suffix in formats.TABLES else self.view)
+        suggestion = suggestion or self._folder / (f"{data} {part}".strip() + suffix)
+        dialog = QFileDialog(
+            self, tr("Export"), str(suggestion), f"{suffix[1:].upper()} (*{suffix})"
+        )
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.fileSelected.connect(on_selected)
+        dialog.open()
+
+
+def _value(chooser: Chooser) -> str:
+    return str(chooser.values[chooser.currentIndex()])
