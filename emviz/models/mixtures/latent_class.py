@@ -1,30 +1,30 @@
 """Latent class analysis: answers that are independent once a hidden class is known."""
 
 import math
-import re
 from dataclasses import replace
 
 import numpy as np
 
 from emviz.data.table import Column, Selection, Table
 from emviz.errors import InputError
+from emviz.language import for_tr, tr
 from emviz.models.base import Option, Options
 from emviz.models.families.categorical import Categorical, encode
 from emviz.models.mixtures.base import Mixture, tally
+from emviz.models.pixels import PIXEL, pixel_grid
 
 MAX_CATEGORIES = 100
 # Unless it is asked for, a column with more categories than this is not taken for an item.
 USUAL_CATEGORIES = 12
-PIXEL = re.compile(r"r(\d+)c(\d+)|(?:pixel|px)[_ ]?\d+", re.IGNORECASE)
 
 
 class LatentClass(Mixture):
     name = "latent-class"
-    title = "Latent classes"
-    needs = "one or more columns that each hold a few categories, such as 0 and 1"
+    title = for_tr("Latent classes")
+    needs = for_tr("one or more columns that each hold a few categories, such as 0 and 1")
     view = "classes"
-    noun = "class"
-    options = (Option("k", "Classes", 2, limits=(1, 100)),)
+    noun = for_tr("class")
+    options = (Option("k", for_tr("Classes"), 2, limits=(1, 100)),)
     formulas = (
         r"q_{ik} \propto \pi_k \prod_j p_{jk}(y_{ij})",
         r"\pi_k = \frac{\sum_i q_{ik}}{N}, \quad "
@@ -39,19 +39,29 @@ class LatentClass(Mixture):
         for item in items:
             if len(item.categories) > MAX_CATEGORIES:
                 raise InputError(
-                    f"Column “{item.name}” has {len(item.categories):,} different values, and an "
-                    f"item may have at most {MAX_CATEGORIES}. Group them, or leave it out."
+                    tr(
+                        "Column “{name}” has {count:,} different values, and an item "
+                        "may have at most "
+                        "{limit}. Group them, or leave it out.",
+                        name=item.name,
+                        count=len(item.categories),
+                        limit=MAX_CATEGORIES,
+                    )
                 )
         x, counts, places = tally(codes, data.counts)
         family = Categorical(x, items, k)
         n_free, patterns = k - 1 + family.probs.n_free, math.prod(len(i.categories) for i in items)
         if patterns == 1:
-            raise InputError("Every item has only one category, so there is nothing to estimate.")
+            raise InputError(
+                tr("Every item has only one category, so there is nothing to estimate.")
+            )
         family.require_distinct_rows()
         if n_free >= patterns:
-            message = (
-                f"The items have only {patterns} possible patterns, too few to determine "
-                f"{n_free} parameters: many θ fit equally well."
+            message = tr(
+                "The items have only {patterns} possible patterns, too few to determine {count} "
+                "parameters: many θ fit equally well.",
+                patterns=patterns,
+                count=n_free,
             )
             data = replace(data, messages=(*data.messages, message))
         self.bind(data, family, counts, places)
@@ -80,13 +90,8 @@ def _is_item(column: Column) -> bool:
 
 
 def _image_shape(names: tuple[str, ...]) -> tuple[int, int] | None:
-    """Names such as r2c5 give each pixel's place. Names such as pixel21 must fill a square."""
-    matches = [match for name in names if (match := PIXEL.fullmatch(name))]
-    if len(names) < 4 or len(matches) < len(names):
+    """The image's shape, if the names are its pixels in reading order."""
+    grid = pixel_grid(names)
+    if grid is None or (np.diff(grid.ravel()) != 1).any():
         return None
-    if not all(match[1] for match in matches):
-        side = math.isqrt(len(names))
-        return (side, side) if side**2 == len(names) else None
-    places = [(int(match[1]), int(match[2])) for match in matches]
-    rows, columns = (sorted(set(axis)) for axis in zip(*places, strict=True))
-    return (len(rows), len(columns)) if places == [(r, c) for r in rows for c in columns] else None
+    return len(grid), len(grid.T)

@@ -1,6 +1,5 @@
 """Topics as pictures, when the words are pixels with names such as r0c0."""
 
-import re
 from typing import Any
 
 import numpy as np
@@ -8,6 +7,7 @@ from PySide6.QtCore import QRectF
 
 from emviz.arrays import Array, Indices
 from emviz.models.base import Model
+from emviz.models.pixels import pixel_grid
 from emviz.ui.gestures import Focus, Hover
 from emviz.ui.pictures.base import Motion, per_model
 from emviz.ui.pictures.topic_documents import Documents, caption, cells
@@ -18,15 +18,7 @@ from emviz.ui.theme import rgb
 @per_model
 def pixel_places(model: Model) -> Indices | None:
     """The word at each place of the grid, if the words are exactly the pixels of one."""
-    names = [re.fullmatch(r"r(\d{1,4})c(\d{1,4})", word) for word in model.parameters[0].labels]
-    if not all(names):
-        return None
-    places = np.array([name.groups() for name in names if name], dtype=int).T
-    places -= places.min(axis=1, keepdims=True)
-    shape = places.max(axis=1) + 1
-    if not shape.prod() == len(names) == len(np.unique(places, axis=1).T):
-        return None
-    return np.lexsort(places[::-1]).reshape(shape)
+    return pixel_grid(model.parameters[0].labels)
 
 
 class Pixels(Documents):
