@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from emviz.arrays import Array, Indices, xlogy
+from emviz.language import tr
 from emviz.models.arithmetic import Amount
 from emviz.models.base import EXACT, Expectation, Model, Rule, for_latest
 from emviz.models.blocks import map_blocks
@@ -87,6 +88,12 @@ class RowwiseModel(Model):
     def posterior(self, q: Expectation) -> Array:
         return np.hstack(self._map_shares(q, lambda _, shares: shares))
 
+    def posterior_of(self, q: Expectation, rows: slice) -> Array:
+        """Some columns of `posterior`, without the rest where that is possible."""
+        if q.rule.seed:  # a draw depends on the blocks that it was made in
+            return self._drawn(q)[:, rows]
+        return _apply(q.rule, self.log_joint(q.theta, rows), rows, None)
+
     def posterior_sums(self, q: Expectation, groups: Indices, n_groups: int) -> Array:
         """The expected counts in each group of rows, of shape (K, n_groups), with no q in full."""
         sums, adding = np.zeros((self.n_components, n_groups)), Lock()
@@ -120,11 +127,13 @@ class RowwiseModel(Model):
         if self.row_labels:
             return self.row_labels[row]
         if self.n_rows != len(self.data):
-            return f"distinct row {row + 1:,}"
-        return f"row {(row if self.data.rows is None else self.data.rows[row]) + 1:,}"
+            return tr("distinct row {number:,}", number=row + 1)
+        return tr(
+            "row {number:,}", number=(row if self.data.rows is None else self.data.rows[row]) + 1
+        )
 
     def name_z(self, row: int, z: int) -> str:
-        return self.z_labels[row][z] if self.z_labels else f"{self.noun} {z + 1}"
+        return self.z_labels[row][z] if self.z_labels else self.name_component(z)
 
     def log_joint(self, theta: Theta, rows: slice) -> Array:
         """log p(y, z | θ), of shape (K, n_rows)."""
@@ -139,8 +148,7 @@ class RowwiseModel(Model):
     ) -> tuple[list[Amount], list[Amount]]:
         """A worksheet's joints and q. Returns the expected counts, and their totals if given."""
         count, logs = sheet.counts(self.counts), self.log_joint(q.theta, rows := sheet.rows)
-        # A draw depends on the blocks that it was made in.
-        shares = self._drawn(q)[:, rows] if q.rule.seed else _apply(q.rule, logs, rows, None)
+        shares = self.posterior_of(q, rows)
         return work_shares(sheet, q.rule, work_joints(sheet, logs, joints), shares, count, sizes)
 
     @for_latest

@@ -69,10 +69,7 @@ class Counts(Picture[PoissonMixture]):
 
     def prepare(self) -> None:
         self.bars = bars = _bars(self.model)
-        shares, counts = self.shares(), self.model.counts
-        weights = shares if counts is None else shares * counts
-        sums = np.array([np.bincount(bars.of_row, row, len(bars.totals)) for row in weights])
-        self.split = sums / np.maximum(bars.totals, 1)
+        self.split = self.mean_shares(bars.of_row, len(bars.totals))
         self.expected = bars.expected(self.theta)
 
     def limits(self) -> Limits:

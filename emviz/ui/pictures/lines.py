@@ -35,7 +35,7 @@ class Lines(Picture[RegressionMixture]):
     def prepare(self) -> None:
         self.predictor = self.picks.get("predictor", 0)
         self.cloud = _cloud(self.model, self.predictor)
-        self.gathered = self.cloud.gather(self.shares())
+        self.gathered = self.cloud.gather_from(self)
         self.others = cast(Regression, self.model.family).centre[:-1].copy()
         self.others[self.predictor] = 0
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import QRectF
 from emviz.arrays import Array, Indices
 from emviz.engine.frame import Frame
 from emviz.engine.moment import Moment
-from emviz.models.base import Rule
+from emviz.models.base import EXACT, Rule
 from emviz.models.rowwise import RowwiseModel
 from emviz.ui.gestures import Focus, Hover, Pick, always
 from emviz.ui.pictures.base import Choice, Numbered, remembered
@@ -66,7 +66,7 @@ def paint(
 
 
 def row_choice(moment: Moment) -> list[Choice]:
-    """The row that views share. At first it is the one whose z is least certain at the start."""
+    """The row that views share. At first it is an early one whose z is least certain."""
     model = moment.model
     if not isinstance(model, RowwiseModel):
         return []
@@ -74,7 +74,8 @@ def row_choice(moment: Moment) -> list[Choice]:
     def least_certain() -> int:
         q = moment.history[0].upcoming
         assert q is not None
-        return int(model.posterior(model.expect(q.theta)).max(axis=0).argmin())
+        rows = slice(0, min(model.n_rows, MOST_DOTS))
+        return int(model.posterior_of(replace(q, rule=EXACT), rows).max(axis=0).argmin())
 
     default = remembered(model, row_choice, None, least_certain)
     return [Choice("row", Numbered(model.n_rows), default, listed=False)]

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from emviz.models.base import Model, Rule
+from emviz.models.rowwise import RowwiseModel
 from emviz.ui.numbers import decimals_for, fixed
 from emviz.ui.pictures.base import Choice, Motion, Picture, remembered, toil
 from emviz.ui.pictures.own_q import draw_row, row_choice
@@ -49,7 +50,10 @@ class BeTheEStep(Picture[Model]):
         self.gaps = remembered(model, BeTheEStep, held, lambda: np.full(len(SLIDER), np.nan))
         next(toil(self._advance, pause=0.015))
         if "row" in self.picks:
-            self.shares_of_row = model.posterior(q)[:, self.picks["row"]]
+            row = self.picks["row"]
+            self.shares_of_row = cast(RowwiseModel, model).posterior_of(q, slice(row, row + 1))[
+                :, 0
+            ]
 
     def refine(self) -> Iterator[None]:
         if self.model.discrete_z:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from emviz.models.base import Model, Rule
+from emviz.models.base import Model
 from emviz.models.rowwise import RowwiseModel
 from emviz.ui.numbers import fixed
 from emviz.ui.pictures.base import Choice, Motion, Picture
@@ -30,9 +30,12 @@ class Jensen(Picture[Model]):
         if not isinstance(model, RowwiseModel):
             return
         self.hint = "Drag the bar to change q, or click a point of the data for its row."
-        row = self.picks["row"]
-        self.q = model.posterior(self.frame.q or model.expect(self.theta, Rule(beta=0)))[:, row]
-        logs = model.log_joint(self.theta, slice(row, row + 1))[:, 0]
+        rows = slice(self.picks["row"], self.picks["row"] + 1)
+        logs = model.log_joint(self.theta, rows)[:, 0]
+        if self.frame.q:
+            self.q = model.posterior_of(self.frame.q, rows)[:, 0]
+        else:
+            self.q = np.isfinite(logs) / np.isfinite(logs).sum()
         self.log_marginal = float(np.logaddexp.reduce(logs))
         self.weighted = self.q > 0
         log_ratios = logs[self.weighted] - self.log_marginal - np.log(self.q[self.weighted])
