@@ -17,6 +17,7 @@ from emviz.ui.theme import fade
 MOST_ROUNDS = 40
 MOST_FLIPS = 14
 SCALE_HEIGHT = 78
+FLIP_WIDTH, SUMMARY_WIDTH = 29, 120
 
 
 class Coins(Picture[BinomialMixture]):
@@ -45,7 +46,8 @@ class Coins(Picture[BinomialMixture]):
         room = rect.height() - SCALE_HEIGHT - 26
         pitch = min(46, room / len(self.rows))
         top = rect.top() + 22 + (room - pitch * len(self.rows)) / 2
-        middle = rect.left() + 0.55 * rect.width()
+        flips = max(map(len, self.flips), default=np.inf)
+        middle = rect.left() + min(0.55 * rect.width(), FLIP_WIDTH * flips + SUMMARY_WIDTH)
         which = "rounds" if len(self.rows) == self.model.n_rows else "some of the rounds"
         sketch.text(rect.left(), top - 12, f"Seen: {which}", anchor=LEFT)
         sketch.text(middle, top - 12, "Hidden: which coin? q says", anchor=LEFT)

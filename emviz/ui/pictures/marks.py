@@ -1,6 +1,6 @@
 """Marks that several pictures share: clouds of rows, ellipses, and bars split by q."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -94,10 +94,11 @@ class Cloud:
         return None
 
 
-def describe_shares(shares: Array) -> str:
+def describe_shares(shares: Array, names: Sequence[str] = ()) -> str:
     """A row's largest responsibilities, as lines to end a tip with."""
     largest = sorted(np.argsort(-shares)[:4]) if shares.any() else []
-    return "".join(f"\nq(z = {k + 1}) = {shares[k]:.3f}" for k in largest)
+    largest = [k for k in largest if not names or k < len(names)]
+    return "".join(f"\nq(z = {names[k] if names else k + 1}) = {shares[k]:.3f}" for k in largest)
 
 
 def ring(sketch: Sketch, x: float, y: float, radius: float) -> None:
@@ -165,15 +166,25 @@ def split_bar(
 
 
 def split_row(
-    sketch: Sketch, x0: float, y0: float, x1: float, y1: float, shares: Array, size: float = 12
+    sketch: Sketch,
+    x0: float,
+    y0: float,
+    x1: float,
+    y1: float,
+    shares: Array,
+    size: float = 12,
+    names: Sequence[str] = (),
 ) -> None:
-    """A bar cut by `shares` along x. With a text size, the wide parts show their share."""
+    """A bar cut by `shares` along x. With a text size, the wide parts show share and name."""
     edges = x0 + (x1 - x0) * np.r_[0, np.cumsum(shares)]
     for k in np.flatnonzero(shares > 1e-4).tolist():
         sketch.bar(edges[k], y0, edges[k + 1], y1, sketch.colour(k))
-        if size and abs(sketch.x(edges[k + 1]) - sketch.x(edges[k])) > 2.6 * size:
-            middle, paper = (edges[k] + edges[k + 1]) / 2, sketch.theme.paper
-            sketch.text(middle, (y0 + y1) / 2, f"{shares[k]:.2f}", paper, size=size, bold=True)
+        room = abs(sketch.x(edges[k + 1]) - sketch.x(edges[k]))
+        if size and room > 2.6 * size:
+            middle, text = (edges[k] + edges[k + 1]) / 2, f"{shares[k]:.2f}"
+            if names and sketch.width_of(named := f"{names[k]}: {text}", size, True) < room - 12:
+                text = named
+            sketch.text(middle, (y0 + y1) / 2, text, sketch.theme.paper, size=size, bold=True)
     if shares.sum() < 0.9999:
         sketch.bar(edges[-1], y0, x1, y1, fade(sketch.theme.neutral, 0.35))
 

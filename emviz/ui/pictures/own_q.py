@@ -1,6 +1,6 @@
 """Changing q by hand: dragging one row's shares, and painting many rows."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -27,7 +27,9 @@ def with_rows(frame: Frame, shares: Mapping[int, Array]) -> Rule:
     return replace(q.rule, rows=tuple(rows.items()))
 
 
-def drag_shares(sketch: Sketch, bar: QRectF, frame: Frame, row: int, shares: Array) -> None:
+def drag_shares(
+    sketch: Sketch, bar: QRectF, frame: Frame, row: int, shares: Array, names: Sequence[str] = ()
+) -> None:
     """Dragging in the bar moves the border that was nearest to the press, and pushes the others."""
     k = len(shares)
     borders = np.cumsum(shares if shares.any() else np.full(k, 1 / k))[:-1]
@@ -41,7 +43,7 @@ def drag_shares(sketch: Sketch, bar: QRectF, frame: Frame, row: int, shares: Arr
         return with_rows(frame, {row: np.diff(moved, prepend=0, append=1).clip(0)})
 
     if k > 1:
-        hover = Hover(Focus(row=row), "Drag to set this row's q" + describe_shares(shares))
+        hover = Hover(Focus(row=row), "Drag to set this row's q" + describe_shares(shares, names))
         sketch.pixels.region(bar, hover=always(hover), drag=drag)
 
 
@@ -91,7 +93,8 @@ def draw_row(sketch: Sketch, y: float, moment: Moment, row: int, shares: Array) 
     room = 0.36 * rect.width()
     pixels.text(x + 5, y, f"q of {model.name_row(row)}", sketch.theme.ink, anchor=LEFT, room=room)
     bar = QRectF(x + room + 10, y - 11, rect.right() - x - room - 10, 22)
-    split_row(pixels, bar.left(), bar.top(), bar.right(), bar.bottom(), shares)
+    names = model.z_labels[row] if model.z_labels else ()
+    split_row(pixels, bar.left(), bar.top(), bar.right(), bar.bottom(), shares, names=names)
     for border in np.cumsum(shares)[:-1] if shares.any() and len(shares) < 9 else ():
         pixels.dot(bar.left() + border * bar.width(), y, sketch.theme.ink, 4, hollow=True)
-    drag_shares(sketch, bar, moment.frame, row, shares)
+    drag_shares(sketch, bar, moment.frame, row, shares, names)

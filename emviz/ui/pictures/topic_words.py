@@ -13,7 +13,7 @@ from emviz.arrays import Array
 from emviz.models.parameters import Coordinate, Theta
 from emviz.models.topics.base import TopicModel
 from emviz.models.topics.text import split, word_of
-from emviz.ui.gestures import Focus, Hover
+from emviz.ui.gestures import Focus, Hover, always
 from emviz.ui.pictures.base import Motion, per_model
 from emviz.ui.pictures.marks import describe_shares, split_row
 from emviz.ui.pictures.topic_documents import Documents, caption, cells
@@ -56,7 +56,7 @@ class Words(Documents):
 
     def draw_topics(self, sketch: Sketch, rect: QRectF, motion: Motion[Any]) -> None:
         for k, cell in zip(self.topics, cells(rect, len(self.topics)), strict=True):
-            sketch.region(cell, hover=partial(_pointing, Hover(Focus(k))))
+            sketch.region(cell, hover=always(Hover(Focus(k))))
             self._draw_topic(sketch, cell.adjusted(0, 0, -8, 0), k, motion)
 
     def draw_documents(self, sketch: Sketch, rect: QRectF, motion: Motion[Any]) -> None:
@@ -79,7 +79,7 @@ class Words(Documents):
             split_row(
                 sketch, left, bar.top(), right, bar.bottom(), shares[:, i], 11 * (motion.t == 1)
             )
-            sketch.region(bar, hover=partial(_pointing, self.describe(i)))
+            sketch.region(bar, hover=always(self.describe(i)))
 
     def draw_chosen(self, sketch: Sketch, rect: QRectF, motion: Motion[Any]) -> None:
         self._draw_passage(sketch, rect, self.passages[0], motion.blend(lambda p: p.phi))
@@ -148,10 +148,6 @@ class Words(Documents):
             return Hover(Focus(row=pair), text + describe_shares(self.phi[:, self.columns[pair]]))
 
         sketch.region(box, hover=hover)
-
-
-def _pointing(hover: Hover, x: float, y: float) -> Hover:
-    return hover
 
 
 @per_model

@@ -97,7 +97,6 @@ class Proof(Picture[Model]):
         terms, latex = [gain, m.kl if self.kl is None else self.kl], r"= \Delta Q + \mathrm{KL}"
         if e.kl:
             terms, latex = [*terms, -e.kl], latex + r" - \mathrm{KL}_{\text{after E}}"
-        if e.kl:
             why = r"\gtrless 0 \quad \text{as the E-step left a gap}"
         elif gain < -self._noise:
             why = r"\gtrless 0 \quad \text{as this step lowered } Q"
