@@ -8,6 +8,7 @@ import numpy as np
 
 from emviz.arrays import Indices
 from emviz.data.table import Column, Table
+from emviz.language import for_tr, tr
 
 ROW_NAMES = "row"  # the name of a first column that the header leaves unnamed
 
@@ -21,6 +22,15 @@ _COUNTER = re.compile(
     re.IGNORECASE,
 )
 _SHORT = 15  # so few rows may well be a table of frequencies
+_LISTS = {
+    "row": (for_tr("row {items}"), for_tr("rows {items}")),
+    "line": (for_tr("line {items}"), for_tr("lines {items}")),
+    "item": (for_tr("item {items}"), for_tr("items {items}")),
+    "column": (for_tr("column {items}"), for_tr("columns {items}")),
+    "sheet": (for_tr("sheet {items}"), for_tr("sheets {items}")),
+    "variable": (for_tr("variable {items}"), for_tr("variables {items}")),
+    "file": (for_tr("file {items}"), for_tr("files {items}")),
+}
 
 
 def unique_names(header: Sequence[str]) -> list[str]:
@@ -54,24 +64,33 @@ def assemble(
             incomplete[rows] = True
         where = np.flatnonzero(incomplete) + 1 if places is None else places[incomplete]
         count = sum(map(len, missing.values()))
-        report = (
-            f"{count:,} missing cell{'s' * (count > 1)} on {listed(unit, where)}, "
-            f"in {listed('column', [f'“{column}”' for column in missing])}."
+        report = tr(
+            "{count} missing cell on {rows}, in {columns}."
+            if count == 1
+            else "{count:,} missing cells on {rows}, in {columns}.",
+            count=count,
+            rows=listed(unit, where),
+            columns=listed("column", [f"“{column}”" for column in missing]),
         )
         messages = [*messages, report]
     return Table(name, tuple(columns), tuple(messages))
 
 
 def listed(noun: str, items: Sequence[object] | Indices, shown: int = 10) -> str:
-    rest = f" and {len(items) - shown:,} more" if len(items) > shown else ""
-    return f"{noun}{'s' * (len(items) > 1)} {', '.join(map(str, items[:shown]))}{rest}"
+    first = tr(_LISTS[noun][len(items) > 1], items=", ".join(map(str, items[:shown])))
+    if len(items) <= shown:
+        return first
+    return tr("{first} and {count:,} more", first=first, count=len(items) - shown)
 
 
 def mark_indices(table: Table, named: bool = True) -> Table:
     """Set aside the columns that only number the rows."""
     found = [c.name for c in table.columns if c.kind == "number" and _is_index(c, table, named)]
     columns = tuple(replace(c, kind="index") if c.name in found else c for c in table.columns)
-    notes = (f"Column “{name}” numbers the rows, so it is not taken as data." for name in found)
+    notes = (
+        tr("Column “{name}” numbers the rows, so it is not taken as data.", name=name)
+        for name in found
+    )
     return Table(table.name, columns, (*table.messages, *notes))
 
 

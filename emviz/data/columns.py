@@ -10,10 +10,12 @@ import numpy as np
 
 from emviz.arrays import Array
 from emviz.data import cells as cell
+from emviz.data.assemble import listed
 from emviz.data.cells import plain, quoted
 from emviz.data.labels import are_documents, merge_spellings
 from emviz.data.table import Column, Kind
 from emviz.errors import InputError
+from emviz.language import tr
 
 _BITS = re.compile("[01]+")
 _FLIP_NAMES = re.compile("flips?|sequence", re.IGNORECASE)
@@ -68,7 +70,14 @@ class ColumnReader:
         if self.kind == "label":
             values, merged = merge_spellings(values, set(self._strings.values()))
             if merged:
-                self._note(f"has labels that differ only in case, read as one: {merged}")
+                self.messages.append(
+                    tr(
+                        "Column “{name}” has labels that differ only in case, read "
+                        "as one: {labels}.",
+                        name=self.name,
+                        labels=merged,
+                    )
+                )
         return Column(self.name, self.kind or "label", values)
 
     def _choose_kind(self, cells: Sequence[str]) -> Kind | None:
@@ -92,9 +101,19 @@ class ColumnReader:
         if are_documents(self.name, votes):
             return "text"
         if numbers:
-            self._note("has more words than numbers, so it was read as labels")
+            self.messages.append(
+                tr(
+                    "Column “{name}” has more words than numbers, so it was read as labels.",
+                    name=self.name,
+                )
+            )
         elif all(cell.is_number(text.strip("%$€£¥ ")) for text in votes):
-            self._note("has units in its cells, so it was read as labels")
+            self.messages.append(
+                tr(
+                    "Column “{name}” has units in its cells, so it was read as labels.",
+                    name=self.name,
+                )
+            )
         return "label"
 
     def _are_bit_strings(self, texts: list[str]) -> bool:
@@ -129,40 +148,55 @@ class ColumnReader:
     def _number(self, text: str, mark: str, group: str, place: int) -> float:
         value = cell.number(text, mark)
         if group in text and not self._has_thousands and cell.AMBIGUOUS.fullmatch(text):
-            readings = f"{text.replace(group, '')} or {text.replace(group, '.')}"
-            cause = f"is ambiguous: it may be {readings}. Write it without a thousands separator"
-            cause += ", or with a fourth decimal"
+            cause = tr(
+                "{cell} is ambiguous: it may be {whole} or {decimal}. Write it without a "
+                "thousands separator, or with a fourth decimal.",
+                cell=quoted(text),
+                whole=text.replace(group, ""),
+                decimal=text.replace(group, "."),
+            )
         elif value is not None and not math.isinf(value):
             return value
         elif value is not None or cell.INFINITY.fullmatch(text):
-            cause = "is infinite, and only finite numbers can be fitted"
+            cause = tr(
+                "{cell} is infinite, and only finite numbers can be fitted.", cell=quoted(text)
+            )
         elif cell.SPREADSHEET_ERROR.fullmatch(text):
-            cause = "is a spreadsheet error"
+            cause = tr("{cell} is a spreadsheet error.", cell=quoted(text))
         elif cell.is_number(text):
-            cause = f"does not use the decimal mark “{mark}” of the rest of the column"
+            cause = tr(
+                "{cell} does not use the decimal mark “{mark}” of the rest of the column.",
+                cell=quoted(text),
+                mark=mark,
+            )
         else:
-            cause = "is not a number. Correct it, or leave the cell empty"
-        raise self._wrong(place, text, cause)
+            cause = tr(
+                "{cell} is not a number. Correct it, or leave the cell empty.", cell=quoted(text)
+            )
+        raise self._wrong(place, cause)
 
     def _string(self, raw: str, cells: Sequence[str], places: Sequence[int]) -> str:
         text = unicodedata.normalize("NFC", raw.replace("\0", "").replace("\xa0", " ").strip())
         if text in cell.NO_LABEL:
             return ""
         if cell.SPREADSHEET_ERROR.fullmatch(text):
-            raise self._wrong(places[cells.index(raw)], text, "is a spreadsheet error")
+            raise self._wrong(
+                places[cells.index(raw)], tr("{cell} is a spreadsheet error.", cell=quoted(text))
+            )
         if self.kind != "flips":
             return text
         if (flips := cell.spell_flips(plain(text))).strip("HT"):
-            cause = "is not a run of flips (H and T, 正 and 反, or 1 and 0)"
-            raise self._wrong(places[cells.index(raw)], text, cause)
+            cause = tr(
+                "{cell} is not a run of flips (H and T, 正 and 反, or 1 and 0).", cell=quoted(text)
+            )
+            raise self._wrong(places[cells.index(raw)], cause)
         return flips
 
-    def _note(self, remark: str) -> None:
-        self.messages.append(f"Column “{self.name}” {remark}.")
-
-    def _wrong(self, place: int, text: str, cause: str) -> InputError:
-        where = f"On {self._unit} {place}, column “{self.name}”"
-        return InputError(f"{where}, {quoted(text)} {cause}.")
+    def _wrong(self, place: int, cause: str) -> InputError:
+        where = listed(self._unit, [place])
+        return InputError(
+            tr("On {place}, column “{name}”, {cause}", place=where, name=self.name, cause=cause)
+        )
 
 
 def _floats(cells: Sequence[str]) -> Array | None:

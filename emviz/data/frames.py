@@ -13,6 +13,7 @@ from emviz.data.columns import ColumnReader
 from emviz.data.limits import check_shape
 from emviz.data.table import Column, Kind, Table
 from emviz.errors import InputError, checkpoint
+from emviz.language import tr
 
 Named = Sequence[tuple[str, Any]]
 
@@ -38,10 +39,15 @@ def matrix_columns(source: Any, name: str) -> Named:
     values = _array(source)
     if values.ndim == 0:
         raise InputError(
-            f"The data must be a table, an array or a path, not {type(source).__name__}."
+            tr(
+                "The data must be a table, an array or a path, not {kind}.",
+                kind=type(source).__name__,
+            )
         )
     if values.ndim > 2:
-        raise InputError(f"The array has shape {values.shape}; give rows and columns only.")
+        raise InputError(
+            tr("The array has shape {shape}; give rows and columns only.", shape=values.shape)
+        )
     if values.ndim == 1:
         return [(name, values)]
     check_shape(*values.shape)
@@ -55,13 +61,19 @@ def from_columns(name: str, pairs: Named, messages: Sequence[str] = ()) -> Table
     arrays = [_array(values) for _, values in pairs]
     for key, values in zip(names, arrays, strict=True):
         if values.ndim != 1:
-            raise InputError(f"Column “{key}” must be one sequence of values.")
+            raise InputError(tr("Column “{name}” must be one sequence of values.", name=key))
         if len(values) != len(arrays[0]):
             raise InputError(
-                f"Column “{key}” has {len(values):,} rows, and “{names[0]}” has {len(arrays[0]):,}."
+                tr(
+                    "Column “{name}” has {rows:,} rows, and “{first}” has {expected:,}.",
+                    name=key,
+                    rows=len(values),
+                    first=names[0],
+                    expected=len(arrays[0]),
+                )
             )
     if not arrays or not len(arrays[0]):
-        raise InputError("The data are empty.")
+        raise InputError(tr("The data are empty."))
     check_shape(len(arrays[0]), len(arrays))
     typed = [typed_column(key, values) for key, values in zip(names, arrays, strict=True)]
     notes = [note for _, notes in typed for note in notes]
@@ -71,14 +83,18 @@ def from_columns(name: str, pairs: Named, messages: Sequence[str] = ()) -> Table
 def typed_column(name: str, values: Array, kind: Kind | None = None) -> tuple[Column, list[str]]:
     checkpoint()
     if values.dtype.kind == "c":
-        raise InputError(f"Column “{name}” holds complex numbers.")
+        raise InputError(tr("Column “{name}” holds complex numbers.", name=name))
     if values.dtype.kind in "biuf" and kind is None:
         with np.errstate(over="ignore"):
             numbers = np.array(values, dtype=float)
         if (infinite := np.flatnonzero(np.isinf(numbers))).size:
             raise InputError(
-                f"On row {infinite[0] + 1}, column “{name}” is infinite, and only finite numbers "
-                "can be fitted."
+                tr(
+                    "On row {row}, column “{name}” is infinite, and only finite numbers can be "
+                    "fitted.",
+                    row=infinite[0] + 1,
+                    name=name,
+                )
             )
         return Column(name, "number", numbers), []
     reader, size = ColumnReader(name, "row", kind=kind), rows_per_block(1)
@@ -86,7 +102,7 @@ def typed_column(name: str, values: Array, kind: Kind | None = None) -> tuple[Co
         checkpoint()
         block = values[start : start + size]
         if any(isinstance(value, list | tuple | dict | np.ndarray) for value in block):
-            raise InputError("The rows must all be equally long, with one value in each cell.")
+            raise InputError(tr("The rows must all be equally long, with one value in each cell."))
         reader.add([cell_text(value) for value in block], range(start + 1, start + len(block) + 1))
     return reader.finish(), reader.messages
 
@@ -99,7 +115,7 @@ def _array(source: Any) -> Array:
     try:
         values = np.array(source, dtype=object)
     except ValueError as error:
-        raise InputError("The rows must all be equally long.") from error
+        raise InputError(tr("The rows must all be equally long.")) from error
     numeric = all(
         isinstance(value, int | float | np.floating | np.integer) for value in values.flat
     )

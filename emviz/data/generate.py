@@ -6,6 +6,7 @@ import numpy as np
 
 from emviz.arrays import Array
 from emviz.data.table import Column, Table
+from emviz.language import tr
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ def generate(recipe: Recipe) -> tuple[Table, dict[str, Array]]:
         Column("y", "number", y),
         Column("source", "label", labels),
     )
-    return Table("Generated sample", columns), theta
+    return Table(tr("Generated sample"), columns), theta
 
 
 def _scattered(k: int, rng: np.random.Generator) -> Array:

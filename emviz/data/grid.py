@@ -16,6 +16,7 @@ from emviz.data.layout import Layout, find_layout
 from emviz.data.limits import check_shape
 from emviz.data.table import Table
 from emviz.errors import InputError, checkpoint
+from emviz.language import tr
 
 SAMPLE_ROWS = 300
 _FOOTER_ROWS = 20
@@ -38,7 +39,7 @@ def read_grid(
         if len(rows) >= SAMPLE_ROWS:
             break
     if not rows:
-        raise InputError("There are no data: every cell is empty.")
+        raise InputError(tr("There are no data: every cell is empty."))
 
     def count_rows() -> int:
         return sum(sum(_filled(block.rows())) for block in blocks())
@@ -47,7 +48,12 @@ def read_grid(
     body = _Body(layout, rows[layout.start : SAMPLE_ROWS], unit)
     body.skipped += [(lines[i], rows[i]) for i in range(layout.start) if i != layout.header]
     if layout.header is not None and any(map(is_number, layout.names)):
-        body.messages.append(f"The numbers on {unit} {lines[layout.header]} were read as names.")
+        body.messages.append(
+            tr(
+                "The numbers on {place} were read as names.",
+                place=listed(unit, [lines[layout.header]]),
+            )
+        )
     lines, rows = lines[layout.start :], rows[layout.start :]
     for block in source:
         body.add(lines[:-_FOOTER_ROWS], rows[:-_FOOTER_ROWS])  # the last may be a footer, so wait
@@ -137,10 +143,18 @@ class _Body:
         # A separator at the end of some lines adds a field, and no data.
         lacks_only_that = len(row) == self.width - 1 and any(self.header) and not self.header[-1]
         if "".join(row[self.width :]).strip() or (len(row) < self.width and not lacks_only_that):
-            found = "is 1 field" if len(row) == 1 else f"are {len(row)} fields"
-            expected = "1 is" if self.width == 1 else f"{self.width} are"
             raise InputError(
-                f"On {self.unit} {line} there {found} where {expected} expected: {_shown(row)}."
+                tr(
+                    "On {place} there is {found} field where {width} are expected: {row}."
+                    if len(row) == 1
+                    else "On {place} there are {found} fields where {width} is expected: {row}."
+                    if self.width == 1
+                    else "On {place} there are {found} fields where {width} are expected: {row}.",
+                    place=listed(self.unit, [line]),
+                    found=len(row),
+                    width=self.width,
+                    row=_shown(row),
+                )
             )
         return True
 
@@ -152,7 +166,7 @@ class _Body:
         pairs = zip(self.readers, self.header, strict=True)
         kept = [(reader, given) for reader, given in pairs if given or reader.kind]
         if not self.count or not any(reader.kind for reader, _ in kept):
-            raise InputError("No table of numbers was found: there are no rows of data.")
+            raise InputError(tr("No table of numbers was found: there are no rows of data."))
         names = unique_names([given for _, given in kept])
         for (reader, _), unique in zip(kept, names, strict=True):
             reader.name = unique
@@ -162,9 +176,11 @@ class _Body:
             self.skipped.sort()
             where = listed(self.unit, [line for line, _ in self.skipped])
             first = _shown(self.skipped[0][1]) + " …" * (len(self.skipped) > 1)
-            self.messages.append(f"Skipped {where}, not part of the table: {first}")
+            self.messages.append(
+                tr("Skipped {places}, not part of the table: {first}", places=where, first=first)
+            )
         if inside := [line for line in blank if places[0] < line < places[-1]]:
-            self.messages.append(f"Skipped empty {listed(self.unit, inside)}.")
+            self.messages.append(tr("Skipped empty {places}.", places=listed(self.unit, inside)))
         messages = self.messages + [note for reader, _ in kept for note in reader.messages]
         return mark_indices(assemble(name, columns, messages, self.unit, places), any(self.header))
 

@@ -4,6 +4,7 @@ import os
 import sys
 
 from emviz.errors import InputError
+from emviz.language import for_tr, tr
 
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 100_000
@@ -13,19 +14,30 @@ MAX_BYTES = 4_000_000_000
 
 def check_shape(rows: int, columns: int, cell_bytes: int = 16) -> None:
     """A number takes 8 bytes, and twice that while its column is put together."""
-    for noun, count, limit in (
-        ("rows", rows, MAX_ROWS),
-        ("columns", columns, MAX_COLUMNS),
-        ("cells", rows * columns, MAX_CELLS),
+    for message, count, limit in (
+        (for_tr("The data have {count:,} rows; the limit is {limit:,}."), rows, MAX_ROWS),
+        (for_tr("The data have {count:,} columns; the limit is {limit:,}."), columns, MAX_COLUMNS),
+        (
+            for_tr("The data have {count:,} cells; the limit is {limit:,}."),
+            rows * columns,
+            MAX_CELLS,
+        ),
     ):
         if count > limit:
-            raise InputError(f"The data have {count:,} {noun}; the limit is {limit:,}.")
+            raise InputError(tr(message, count=count, limit=limit))
     check_memory(rows * columns * cell_bytes)
 
 
 def check_bytes(size: int, what: str) -> None:
     if size > MAX_BYTES:
-        raise InputError(f"{what} takes {size / 1e9:,.1f} GB; the limit is {MAX_BYTES / 1e9:g} GB.")
+        raise InputError(
+            tr(
+                "{what} takes {size:,.1f} GB; the limit is {limit:g} GB.",
+                what=what,
+                size=size / 1000000000.0,
+                limit=MAX_BYTES / 1000000000.0,
+            )
+        )
     check_memory(2 * size)
 
 
@@ -35,9 +47,16 @@ def physical_memory() -> int:
     return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
 
 
-def check_memory(needed: int, task: str = "Reading the data", remedy: str = "") -> None:
+def check_memory(needed: int, task: str = "", remedy: str = "") -> None:
     if needed > (memory := physical_memory()) / 2:
+        task = task or tr("Reading the data")
         raise InputError(
-            f"{task} needs about {needed / 1e9:,.1f} GB, which is more than half of "
-            f"this computer's {memory / 1e9:,.1f} GB of memory. {remedy}".strip()
+            tr(
+                "{task} needs about {needed:,.1f} GB, which is more than half of this "
+                "computer's {memory:,.1f} GB of memory. {remedy}",
+                task=task,
+                needed=needed / 1000000000.0,
+                memory=memory / 1000000000.0,
+                remedy=remedy,
+            ).strip()
         )

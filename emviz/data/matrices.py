@@ -13,6 +13,7 @@ from emviz.data.frames import from_columns, matrix_columns, read_object
 from emviz.data.limits import check_shape
 from emviz.data.table import Table
 from emviz.errors import InputError
+from emviz.language import tr
 
 _NUMERIC = ("double", "single", "int", "uint", "logical", "sparse")
 
@@ -34,20 +35,28 @@ def read_mat(path: Path, variable: str | None) -> Table:
 
     shapes, everything = _shapes(path)
     if not shapes:
-        raise InputError(f"{path.name} has no matrix of numbers; cells and structs are not read.")
+        raise InputError(
+            tr("{file} has no matrix of numbers; cells and structs are not read.", file=path.name)
+        )
     if variable is None:
         rows = max(shapes.values(), key=math.prod)[0]
         chosen = [name for name, shape in shapes.items() if shape[0] == rows]
     elif variable in shapes:
         chosen = everything = [variable]
     else:
-        raise InputError(f"There is no matrix “{variable}”. There are: {', '.join(shapes)}.")
+        raise InputError(
+            tr(
+                "There is no matrix “{name}”. There are: {names}.",
+                name=variable,
+                names=", ".join(shapes),
+            )
+        )
     check_shape(shapes[chosen[0]][0], sum(shapes[name][1] for name in chosen))
     with _reading(path):
         loaded = loadmat(path, variable_names=chosen, spmatrix=False)
     pairs = [pair for name in chosen for pair in matrix_columns(_upright(loaded[name]), name)]
     others = [f"“{name}”" for name in everything if name not in chosen]
-    messages = [f"Skipped {listed('variable', others)}."] if others else []
+    messages = [tr("Skipped {variables}.", variables=listed("variable", others))] if others else []
     return from_columns(path.stem, pairs, messages)
 
 
@@ -75,8 +84,14 @@ def _reading(path: Path) -> Iterator[None]:
     try:
         yield
     except NotImplementedError as error:
-        raise InputError(f"{path.name} is a version 7.3 file. Save it with “save -v7”.") from error
+        raise InputError(
+            tr("{file} is a version 7.3 file. Save it with “save -v7”.", file=path.name)
+        ) from error
     except Exception as error:  # damage surfaces as almost any exception
         raise InputError(
-            f"{path.name} is damaged, or is not an array of numbers ({error})."
+            tr(
+                "{file} is damaged, or is not an array of numbers ({error}).",
+                file=path.name,
+                error=error,
+            )
         ) from error

@@ -17,6 +17,7 @@ from emviz.data.matrices import read_mat, read_npy, variables
 from emviz.data.table import Column, Kind, Table
 from emviz.data.text import read_delimited, read_folder
 from emviz.errors import InputError
+from emviz.language import tr
 
 _LISTED_LABELS = 50
 _BITS = str.maketrans("HT", "10")
@@ -30,7 +31,13 @@ def read_file(
     with _reading(path):
         form = _form(path)
         if sheet is not None and form not in ("workbook", "mat"):
-            raise InputError(f"{path.name} has no sheets, so there is no sheet “{sheet}”.")
+            raise InputError(
+                tr(
+                    "{file} has no sheets, so there is no sheet “{sheet}”.",
+                    file=path.name,
+                    sheet=sheet,
+                )
+            )
         match form:
             case "folder":
                 table = read_folder(path, report)
@@ -77,7 +84,13 @@ def as_table(source: object) -> Table:
 def with_kind(table: Table, name: str, kind: Kind) -> Table:
     """The table with one column in another role. A cell that cannot take it is an error."""
     if kind not in get_args(Kind):
-        raise InputError(f"A column's kind is one of {', '.join(get_args(Kind))}, not “{kind}”.")
+        raise InputError(
+            tr(
+                "A column's kind is one of {kinds}, not “{kind}”.",
+                kinds=", ".join(get_args(Kind)),
+                kind=kind,
+            )
+        )
     old = new = table[name]
     to_numbers = kind in ("number", "index")
     if kind != old.kind and not (to_numbers and old.is_numeric):
@@ -86,7 +99,7 @@ def with_kind(table: Table, name: str, kind: Kind) -> Table:
             values = np.array([flips.translate(_BITS) for flips in values], dtype=object)
         new, _ = typed_column(name, values, "number" if to_numbers else kind)
     columns = tuple(replace(new, kind=kind) if c is old else c for c in table.columns)
-    about_old_kind = f"Column “{name}” "
+    about_old_kind = tr("Column “{name}” ", name=name)
     messages = (m for m in table.messages if kind == old.kind or not m.startswith(about_old_kind))
     return Table(table.name, columns, tuple(messages))
 
@@ -118,12 +131,12 @@ def _form(path: Path) -> Literal["folder", "workbook", "npy", "mat", "text"]:
     if path.is_dir():
         return "folder"
     if path.exists() and not path.is_file():
-        raise InputError(f"{path.name} is not an ordinary file.")
+        raise InputError(tr("{file} is not an ordinary file.", file=path.name))
     check_bytes(path.stat().st_size, path.name)
     with path.open("rb") as file:
         start = file.read(128)
     if not start:
-        raise InputError(f"The file {path.name} is empty.")
+        raise InputError(tr("The file {file} is empty.", file=path.name))
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return "workbook"
     if start.startswith(b"\x93NUMPY"):
@@ -136,9 +149,13 @@ def _reading(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
+        raise InputError(
+            tr("Cannot read {path}: {reason}.", path=path, reason=tr(error.strerror or str(error)))
+        ) from error
     except MemoryError as error:
-        raise InputError(f"{path.name} does not fit in this computer's memory.") from error
+        raise InputError(
+            tr("{file} does not fit in this computer's memory.", file=path.name)
+        ) from error
 
 
 def _ignore(fraction: float) -> None:

@@ -8,6 +8,7 @@ from emviz.data.blocks import Row
 from emviz.data.cells import is_number, plain, quoted
 from emviz.data.layout import common_width, typical
 from emviz.errors import InputError
+from emviz.language import tr
 
 SPACES = " "  # any run of white space
 NONE = "\x1f"  # a character that text does not have, so each line is one field
@@ -30,7 +31,13 @@ def split_quoted(
             yield range(line, first + reader.line_num), row
             line = first + reader.line_num
     except csv.Error as error:
-        raise InputError(f"On line {line} a quotation mark is unmatched ({error}).") from error
+        raise InputError(
+            tr(
+                "On line {line} a quotation mark is unmatched ({error}).",
+                line=line,
+                error=tr(str(error)),
+            )
+        ) from error
 
 
 def choose_separator(lines: list[str]) -> tuple[str, list[str]]:
@@ -91,9 +98,30 @@ def _comma_or_decimals(lines: list[str]) -> tuple[str, list[str]]:
     line, example = split[0]
     has_whole_numbers = sum(text.isdecimal() for _, text in filled) > 1
     if first or has_whole_numbers or any(re.search(r",0\d", text) for text in figures):
-        return NONE, [f"{quoted(example)} on line {line} and the like were read as one number."]
-    doubt = f"On line {line} the comma in {quoted(example)} is ambiguous: it may be a decimal comma"
-    advice = "A first line with one column name, or two, settles it."
+        return NONE, [
+            tr(
+                "{cell} on line {line} and the like were read as one number.",
+                cell=quoted(example),
+                line=line,
+            )
+        ]
+    advice = tr("A first line with one column name, or two, settles it.")
     if any(text.endswith("0") for text in figures):  # decimals seldom end in 0
-        return ",", [f"{doubt}, but was read as a separator. {advice}"]
-    raise InputError(f"{doubt}, or separate two columns. {advice}")
+        return ",", [
+            tr(
+                "On line {line} the comma in {cell} is ambiguous: it may be a decimal comma, "
+                "but was read as a separator. {advice}",
+                line=line,
+                cell=quoted(example),
+                advice=advice,
+            )
+        ]
+    raise InputError(
+        tr(
+            "On line {line} the comma in {cell} is ambiguous: it may be a decimal comma, or "
+            "separate two columns. {advice}",
+            line=line,
+            cell=quoted(example),
+            advice=advice,
+        )
+    )

@@ -8,6 +8,7 @@ import numpy as np
 
 from emviz.arrays import Array, Indices, Mask
 from emviz.errors import InputError
+from emviz.language import tr
 
 Kind = Literal["number", "label", "text", "flips", "index"]
 
@@ -48,7 +49,9 @@ class Table:
             if column.name == name:
                 return column
         names = ", ".join(column.name for column in self.columns)
-        raise InputError(f"There is no column “{name}”. The columns are: {names}.")
+        raise InputError(
+            tr("There is no column “{name}”. The columns are: {names}.", name=name, names=names)
+        )
 
     def names(self, *kinds: Kind) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns if column.kind in kinds)
@@ -67,13 +70,13 @@ class Selection:
     @classmethod
     def of(cls, table: Table, names: tuple[str, ...], counts: str | None = None) -> "Selection":
         if not len(table):
-            raise InputError("The data have no rows yet.")
+            raise InputError(tr("The data have no rows yet."))
         columns = tuple(table[name] for name in names)
         if counts is None:
             return cls(table, columns, None)
         frequencies = whole_numbers(table[counts])
         if not frequencies.any():
-            raise InputError(f"Every count in column “{counts}” is 0.")
+            raise InputError(tr("Every count in column “{name}” is 0.", name=counts))
         return cls(table, columns, frequencies).keep(frequencies > 0)
 
     def __len__(self) -> int:
@@ -103,8 +106,14 @@ class Selection:
         """The rows that have every cell, with a message if any are left out."""
         incomplete = np.any([column.missing for column in self.columns], axis=0)
         if incomplete.all():
-            raise InputError(f"Every row has a missing cell in {', '.join(self.names)}.")
-        message = f"Rows with missing cells are left out: {incomplete.sum():,} of {len(self):,}."
+            raise InputError(
+                tr("Every row has a missing cell in {names}.", names=", ".join(self.names))
+            )
+        message = tr(
+            "Rows with missing cells are left out: {count:,} of {total:,}.",
+            count=incomplete.sum(),
+            total=len(self),
+        )
         return self.keep(~incomplete, message)
 
     def numbers(self) -> Array:
@@ -114,7 +123,13 @@ class Selection:
 
 def numbers(column: Column) -> Array:
     if not column.is_numeric:
-        raise InputError(f"Column “{column.name}” holds {column.kind} values, not numbers.")
+        raise InputError(
+            tr(
+                "Column “{name}” holds {kind} values, not numbers.",
+                name=column.name,
+                kind=tr(column.kind),
+            )
+        )
     return column.values
 
 
@@ -123,8 +138,12 @@ def whole_numbers(column: Column) -> Array:
     wrong = np.flatnonzero(~((values >= 0) & (values == np.floor(values))))
     if wrong.size:
         value = values[wrong[0]]
+        found = tr("a missing cell") if np.isnan(value) else f"{value:g}"
         raise InputError(
-            f"Column “{column.name}” must hold whole numbers from 0 up, but it has "
-            f"{'a missing cell' if np.isnan(value) else f'{value:g}'}."
+            tr(
+                "Column “{name}” must hold whole numbers from 0 up, but it has {found}.",
+                name=column.name,
+                found=found,
+            )
         )
     return values

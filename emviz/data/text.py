@@ -18,6 +18,7 @@ from emviz.data.limits import check_bytes, check_shape
 from emviz.data.separators import NONE, SPACES, choose_separator, split_quoted
 from emviz.data.table import Column, Table
 from emviz.errors import InputError, checkpoint
+from emviz.language import tr
 
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x1a]")
 _GAPS = re.compile(r"\s*[,;、]\s+|\s*[;、]\s*|\s+")
@@ -49,11 +50,18 @@ def read_delimited(data: bytes, name: str, progress: Progress) -> Table:
     table = read_grid(name, blocks, "line", spaced=separator in (SPACES, NONE))
     if separator == NONE and table.names("text") and " " in head[0].strip():
         raise InputError(
-            "No table of numbers was found. To read each line as a document, put a column name "
-            "such as “text” on the first line."
+            tr(
+                "No table of numbers was found. To read each line as a document, put a column "
+                "name such as “text” on the first line."
+            )
         )
     if not encoding.startswith("utf"):
-        doubts.append(f"The text was read as {encoding}. If names look wrong, save it as UTF-8.")
+        doubts.append(
+            tr(
+                "The text was read as {encoding}. If names look wrong, save it as UTF-8.",
+                encoding=encoding,
+            )
+        )
     return replace(table, messages=(*doubts, *table.messages))
 
 
@@ -62,8 +70,8 @@ def read_folder(folder: Path, progress: Progress) -> Table:
     files = sorted(p for p in folder.iterdir() if p.is_file() and not p.name.startswith("."))
     paths = [path for path in files if path.suffix.lower() == ".txt"]
     if not paths:
-        raise InputError(f"The folder {folder.name} has no .txt files.")
-    check_bytes(sum(path.stat().st_size for path in paths), "The folder")
+        raise InputError(tr("The folder {folder} has no .txt files.", folder=folder.name))
+    check_bytes(sum(path.stat().st_size for path in paths), tr("The folder"))
     texts = []
     for path in paths:
         checkpoint()
@@ -78,7 +86,9 @@ def read_folder(folder: Path, progress: Progress) -> Table:
         Column("text", "text", np.array(texts, dtype=object)),
     )
     others = [path.name for path in files if path.suffix.lower() != ".txt"]
-    messages = [f"Skipped {listed('file', others)}: only .txt is read."] if others else []
+    messages = (
+        [tr("Skipped {files}: only .txt is read.", files=listed("file", others))] if others else []
+    )
     return assemble(folder.resolve().name, columns, messages)
 
 
@@ -98,8 +108,10 @@ def _encoding(data: bytes) -> str:
 
 def _not_text() -> InputError:
     return InputError(
-        "This is not a table that emviz can read. Save it as CSV in UTF-8, as a workbook, or as "
-        ".npy or .mat; unpack an archive first."
+        tr(
+            "This is not a table that emviz can read. Save it as CSV in UTF-8, as a "
+            "workbook, or as .npy or .mat; unpack an archive first."
+        )
     )
 
 
@@ -136,7 +148,7 @@ def _read_typed(stream: Iterator[str], name: str) -> Table | None:
         if len(items) > 1 and all(map(is_number, items)):
             reader = ColumnReader("x1", "item")
             reader.add(items, range(1, len(items) + 1))
-            return Table(name, (reader.finish(),), ("The one line was read as one column.",))
+            return Table(name, (reader.finish(),), (tr("The one line was read as one column."),))
     elif lines and FLIPS.fullmatch(_joined(lines[0])):
         rounds = [_joined(line) for line in (*lines, *filled)]
         if all(map(FLIPS.fullmatch, rounds)):

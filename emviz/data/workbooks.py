@@ -25,6 +25,7 @@ from emviz.data.grid import read_grid
 from emviz.data.limits import check_bytes, check_shape
 from emviz.data.table import Table
 from emviz.errors import InputError, checkpoint
+from emviz.language import tr
 
 _EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+(\d+):([A-Z]+)(\d+)"')
 _CELL_BYTES = 64
@@ -40,16 +41,28 @@ def read_workbook(path: Path, sheet: str | None, progress: Progress) -> Table:
     with _opened(path) as book:
         names = _names(book)
         if sheet is not None and sheet not in names:
-            raise InputError(f"There is no sheet “{sheet}”. The sheets are: {', '.join(names)}.")
+            raise InputError(
+                tr(
+                    "There is no sheet “{sheet}”. The sheets are: {names}.",
+                    sheet=sheet,
+                    names=", ".join(names),
+                )
+            )
         cells = _sheet_with_data(book, names if sheet is None else (sheet,))
     try:
         table = read_grid(path.stem, lambda: _blocks(cells, progress), "row")
     except InputError as error:
-        raise InputError(f"Sheet “{cells.name}”: {error}") from error
+        raise InputError(tr("Sheet “{sheet}”: {error}", sheet=cells.name, error=error)) from error
     if sheet is not None or len(names) == 1:
         return table
     others = listed("sheet", [f"“{name}”" for name in names if name != cells.name])
-    return replace(table, messages=(f"Read sheet “{cells.name}”, not {others}.", *table.messages))
+    return replace(
+        table,
+        messages=(
+            tr("Read sheet “{sheet}”, not {others}.", sheet=cells.name, others=others),
+            *table.messages,
+        ),
+    )
 
 
 @contextmanager
@@ -64,13 +77,19 @@ def _opened(path: Path) -> Iterator[CalamineWorkbook]:
             yield book
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise InputError(
-            f"{path.name} is not a workbook, or is damaged or locked by a password ({error})."
+            tr(
+                "{file} is not a workbook, or is damaged or locked by a password ({error}).",
+                file=path.name,
+                error=error,
+            )
         ) from error
 
 
 def _check_unpacked(path: Path) -> None:
     with zipfile.ZipFile(path) as archive:
-        check_bytes(sum(part.file_size for part in archive.infolist()), "Unpacked, the workbook")
+        check_bytes(
+            sum(part.file_size for part in archive.infolist()), tr("Unpacked, the workbook")
+        )
         for name in archive.namelist():
             # A sheet is loaded as a full rectangle, which one stray cell can make enormous.
             with archive.open(name) as part:
@@ -82,7 +101,9 @@ def _check_unpacked(path: Path) -> None:
                     check_shape(int(bottom) - int(top) + 1, width, _CELL_BYTES)
                 except InputError as error:
                     corner = (letters + bottom).decode()
-                    raise InputError(f"A sheet reaches to cell {corner}. {error}") from error
+                    raise InputError(
+                        tr("A sheet reaches to cell {corner}. {error}", corner=corner, error=error)
+                    ) from error
 
 
 def _names(book: CalamineWorkbook) -> tuple[str, ...]:
@@ -90,7 +111,7 @@ def _names(book: CalamineWorkbook) -> tuple[str, ...]:
     found = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     found.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
     if not found:
-        raise InputError("The workbook has no sheet of cells.")
+        raise InputError(tr("The workbook has no sheet of cells."))
     return tuple(sheet.name for sheet in found)
 
 

@@ -11,6 +11,7 @@ from emviz.engine.slices import between
 from emviz.engine.starts import nudge
 from emviz.engine.stopping import REMAINING_GAIN
 from emviz.errors import InputError
+from emviz.language import for_tr, tr
 from emviz.models.base import EXACT, HARD, Expectation, Flag, Model, Rule
 from emviz.models.parameters import Held, Theta, freeze
 
@@ -36,7 +37,7 @@ class Algorithm:
     """Plain EM. The others change one of its two rules."""
 
     name: ClassVar[str] = "em"
-    title: ClassVar[str] = "EM"
+    title: ClassVar[str] = for_tr("EM")
     limit: ClassVar[int] = 10_000  # iterations
     m_formula: ClassVar[str | None] = None  # in LaTeX, if its M-step is not the model's own
     needs_discrete_z: ClassVar[bool] = False
@@ -49,11 +50,15 @@ class Algorithm:
     def objection(cls, model: type[Model]) -> str | None:
         """Why this algorithm has no meaning for the model, if it has none."""
         if cls.needs_loglik and not model.exact_e_step:
-            return f"{cls.title} steers by L, which this model's E-step does not give."
+            return tr(
+                "{algorithm} steers by L, which this model's E-step does not give.",
+                algorithm=tr(cls.title),
+            )
         if cls.needs_discrete_z and not model.discrete_z:
-            return (
-                f"{cls.title} reweights a finite set of values of Z. In this model Z is "
-                "continuous: there, a q that is flat or sits on one value has infinite KL."
+            return tr(
+                "{algorithm} reweights a finite set of values of Z. In this model Z is "
+                "continuous: there, a q that is flat or sits on one value has infinite KL.",
+                algorithm=tr(cls.title),
             )
         return None
 
@@ -69,7 +74,7 @@ class Algorithm:
 
 
 class Hard(Algorithm):
-    name, title = "hard", "Hard EM"
+    name, title = "hard", for_tr("Hard EM")
     needs_discrete_z = True
 
     def rule(self, iteration: int) -> Rule:
@@ -77,7 +82,7 @@ class Hard(Algorithm):
 
 
 class Stochastic(Algorithm):
-    name, title = "stochastic", "Stochastic EM"
+    name, title = "stochastic", for_tr("Stochastic EM")
     needs_discrete_z = True
     limit = 200
 
@@ -91,7 +96,7 @@ class Stochastic(Algorithm):
 class Annealed(Algorithm):
     """Deterministic annealing: q ∝ p^β, with β rising to 1."""
 
-    name, title = "annealed", "Annealed EM"
+    name, title = "annealed", for_tr("Annealed EM")
     needs_discrete_z = True
     BETAS = (0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
     ITERATIONS_EACH = 4
@@ -105,7 +110,7 @@ class Annealed(Algorithm):
         if self.rule(frame.iteration + 1) == self.rule(frame.iteration) or move.collapses:
             return move
         jittered = nudge(model, move.theta, held, self.seed + frame.iteration, strength=0.05)
-        remark = (
+        remark = tr(
             "Before β rises, θ is also jittered, or components that the heat merged would stay so."
         )
         return replace(move, theta=jittered, remark=remark)
@@ -115,7 +120,7 @@ class Annealed(Algorithm):
 
 
 class Generalised(Algorithm):
-    name, title = "generalised", "Generalised EM"
+    name, title = "generalised", for_tr("Generalised EM")
     m_formula = r"\theta \leftarrow \theta + \frac{1}{2} (\theta_{\text{best}} - \theta)"
 
     def move(self, model: Model, frame: Frame, q: Expectation, held: Held) -> Move:
@@ -123,14 +128,16 @@ class Generalised(Algorithm):
         halfway = between(frame.theta, best.theta)(0.5)
         if best.collapses or model.q_function(q.stats, halfway) < (frame.q_value or 0):
             return best
-        remark = "θ goes only half way to the top of the bound. Any gain in Q keeps L from falling."
+        remark = tr(
+            "θ goes only half way to the top of the bound. Any gain in Q keeps L from falling."
+        )
         return replace(best, theta=halfway, remark=remark)
 
 
 class Squarem(Algorithm):
     """Varadhan and Roland's squared extrapolation, with their growing cap on the step length."""
 
-    name, title = "squarem", "SQUAREM"
+    name, title = "squarem", for_tr("SQUAREM")
     TOLERATED_FALL = 1.0  # in L, as in their package: a leap that overshoots a ridge still helps
     needs_loglik = True
     m_formula = r"\theta \leftarrow \mathrm{EM}(\theta + 2 \alpha r + \alpha^2 v)"
@@ -147,7 +154,7 @@ class Squarem(Algorithm):
         v = {name: twice.theta[name] - once.theta[name] - r[name] for name in start}
         alpha = min(cap, max(1.0, _length(r) / max(_length(v), 1e-300)))
         twice = replace(
-            twice, memory=4 * cap if alpha == cap else cap, remark="Two plain EM steps."
+            twice, memory=4 * cap if alpha == cap else cap, remark=tr("Two plain EM steps.")
         )
         if alpha == 1 or twice.collapses:
             return twice
@@ -158,18 +165,19 @@ class Squarem(Algorithm):
             if np.isfinite(landing.loglik or 0) and not (steadied := em_map(landing)).collapses:
                 upcoming, passes = model.expect(steadied.theta), 3
                 if _loglik(upcoming) >= _loglik(midway) - self.TOLERATED_FALL:
-                    remark = (
-                        f"Two EM steps, a leap of α = {alpha:.3g} along them, and one to settle."
+                    remark = tr(
+                        "Two EM steps, a leap of α = {alpha:.3g} along them, and one to settle.",
+                        alpha=alpha,
                     )
                     return Move(steadied.theta, steadied.flags, upcoming, 3, twice.memory, remark)
-        remark = "The leap would have done harm, so SQUAREM falls back to two plain EM steps."
+        remark = tr("The leap would have done harm, so SQUAREM falls back to two plain EM steps.")
         return replace(twice, passes=passes, memory=max(1.0, alpha / 4), remark=remark)
 
 
 class Gradient(Algorithm):
     """Steepest ascent on L. The step grows by half after a success, and halves until L rises."""
 
-    name, title = "gradient", "Gradient ascent"
+    name, title = "gradient", for_tr("Gradient ascent")
     needs_loglik = True
     limit = 2_000
     m_formula = r"\theta \leftarrow \theta + \eta \nabla L(\theta), \quad \nabla L = \nabla Q"
@@ -182,13 +190,19 @@ class Gradient(Algorithm):
             if model.is_valid(theta):
                 upcoming, passes = model.expect(theta), passes + 1
                 if _loglik(upcoming) >= _loglik(q) - rounding(_loglik(q)):
-                    remark = f"A step of η = {rate:.2g} along the slope, found in {passes} "
-                    remark += "try." if passes == 1 else "tries."
+                    remark = tr(
+                        "A step of η = {rate:.2g} along the slope, found in {n} try. EM needs no η."
+                        if passes == 1
+                        else "A step of η = {rate:.2g} along the slope, found in {n} tries. "
+                        "EM needs no η.",
+                        rate=rate,
+                        n=passes,
+                    )
                     # The slope never reaches the floor by itself, so ask whether EM would.
                     met = model.maximise(q.stats, frame.theta, held)[1]
-                    return Move(theta, met, upcoming, passes, rate, remark + " EM needs no η.")
+                    return Move(theta, met, upcoming, passes, rate, remark)
             rate /= 2
-        return Move(frame.theta, passes=passes, remark="No step along the slope raises L.")
+        return Move(frame.theta, passes=passes, remark=tr("No step along the slope raises L."))
 
     def may_stop(self, model: Model, frame: Frame, held: Held) -> bool:
         """In a narrow valley the gains vanish far from the top, so an EM step must agree."""
@@ -206,7 +220,13 @@ ALGORITHMS = {
 
 def choose_algorithm(name: str, model: Model, seed: int, since: int = 0) -> Algorithm:
     if name not in ALGORITHMS:
-        raise InputError(f"There is no algorithm “{name}”. Choose from: {', '.join(ALGORITHMS)}.")
+        raise InputError(
+            tr(
+                "There is no algorithm “{name}”. Choose from: {names}.",
+                name=name,
+                names=", ".join(ALGORITHMS),
+            )
+        )
     if objection := ALGORITHMS[name].objection(type(model)):
         raise InputError(objection)
     return ALGORITHMS[name](seed, since)

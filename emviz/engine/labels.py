@@ -9,6 +9,7 @@ from emviz.arrays import Array, Indices
 from emviz.data.table import Column
 from emviz.engine.starts import seeded_start
 from emviz.errors import InputError
+from emviz.language import tr
 from emviz.models.base import Flag, Model
 from emviz.models.parameters import Theta
 
@@ -63,7 +64,14 @@ class Counted:
             try:
                 model = model.bound_to(model.data, {**model.chosen, "k": k})
             except InputError as error:
-                raise InputError(f"Column “{labels.column}” has {k} labels. {error}") from None
+                raise InputError(
+                    tr(
+                        "Column “{name}” has {k} labels. {error}",
+                        name=labels.column,
+                        k=k,
+                        error=error,
+                    )
+                ) from None
         theta = seeded_start(model, 0, attempt=1)
         for _ in range(2):  # sums about a nearby θ keep all their digits
             theta, met = model.maximise(

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from emviz.engine.algorithms import Algorithm, Move
 from emviz.engine.frame import Frame
 from emviz.errors import InputError
+from emviz.language import tr
 from emviz.models.base import EXACT, Expectation, Model, Rule
 from emviz.models.parameters import Held, Theta
 
@@ -84,5 +85,5 @@ def _m_step(model: Model, frame: Frame, leg: Leg, own_theta: Theta | None) -> Fr
 def _look_ahead(model: Model, theta: Theta, rule: Rule, q: Expectation | None) -> Expectation:
     upcoming = model.expect(theta, rule, q)
     if upcoming.loglik is not None and not math.isfinite(upcoming.loglik):
-        raise InputError("Under this θ some of the data are impossible, so L would be −∞.")
+        raise InputError(tr("Under this θ some of the data are impossible, so L would be −∞."))
     return upcoming

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Literal
 
 from emviz.engine.frame import Frame, rounding
+from emviz.language import tr
 from emviz.models.base import Model
 
 Status = Literal["converged", "iteration-limit", "collapsed", "merged", "cancelled"]
@@ -49,16 +50,21 @@ def judge(model: Model, frame: Frame, settled: bool, limit: int) -> Stop | None:
     if collapsed:
         return Stop("collapsed", notes)
     if not settled:
-        message = f"Stopped at the limit of {limit:,} iterations, which is not convergence."
+        message = tr(
+            "Stopped at the limit of {limit:,} iterations, which is not convergence.", limit=limit
+        )
         if frame.q and frame.q.rule.seed:
-            message = (
-                f"Stopped after {limit:,} iterations. With drawn Z, θ wanders and never settles."
+            message = tr(
+                "Stopped after {limit:,} iterations. With drawn Z, θ wanders and never settles.",
+                limit=limit,
             )
         return Stop("iteration-limit", (message, *notes))
     if frame.upcoming and (twins := model.twins(frame.upcoming)):
-        message = (
-            f"{model.noun.capitalize()} {twins[0] + 1} has merged with {twins[1] + 1}. EM cannot "
-            "part identical twins, so this may be a saddle: nudge them, or try another start."
+        message = tr(
+            "{subject} has merged with {other}. EM cannot part identical twins, so this may "
+            "be a saddle: nudge them, or try another start.",
+            subject=model.name_component(twins[0]).capitalize(),
+            other=twins[1] + 1,
         )
         return Stop("merged", (message, *notes))
     return Stop("converged", notes)

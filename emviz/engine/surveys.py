@@ -11,6 +11,7 @@ from emviz.engine.restarts import Outcome, bic, restart
 from emviz.engine.starts import seeded_start
 from emviz.engine.steps import Leg
 from emviz.errors import InputError
+from emviz.language import tr
 from emviz.models.base import Model
 from emviz.models.parameters import Theta, flatten
 
@@ -73,7 +74,7 @@ class BicByK:
                 return True
             self._record(k, self._running)
         except InputError:
-            self.reasons[k] = "too many"
+            self.reasons[k] = tr("too many")
         self._running, self._waiting = None, self._waiting[1:]
         return True
 
@@ -86,7 +87,7 @@ class BicByK:
     def _record(self, k: int, history: History) -> None:
         value, last = bic(history), history.finish()
         if value is None:
-            self.reasons[k] = "L unknown" if last.loglik is None else "collapsed"
+            self.reasons[k] = tr("L unknown") if last.loglik is None else tr("collapsed")
         elif k not in self.best or value < self.best[k][0]:
             self.best = {**self.best, k: (value, last.theta)}
 

@@ -3,6 +3,7 @@
 from emviz.data.limits import check_memory
 from emviz.data.table import Selection, Table
 from emviz.errors import InputError
+from emviz.language import tr
 from emviz.models import hmm, incomplete, mixtures, topics
 from emviz.models.base import Model, Options
 from emviz.models.rowwise import RowwiseModel
@@ -24,10 +25,22 @@ def bind(
 ) -> Model:
     """The model called `name`, on the given columns or on those that it would choose."""
     if name not in MODELS:
-        raise InputError(f"There is no model “{name}”. The models are: {', '.join(MODELS)}.")
+        raise InputError(
+            tr(
+                "There is no model “{name}”. The models are: {names}.",
+                name=name,
+                names=", ".join(MODELS),
+            )
+        )
     model, options = MODELS[name], options or {}
     if unknown := options.keys() - {option.name for option in model.options}:
-        raise InputError(f"The model “{name}” has no option {', '.join(sorted(unknown))}.")
+        raise InputError(
+            tr(
+                "The model “{name}” has no option {options}.",
+                name=name,
+                options=", ".join(sorted(unknown)),
+            )
+        )
     chosen = {o.name: o.accept(options.get(o.name, o.default)) for o in model.options}
     if columns is None:
         taken = {counts, *ignored, *(chosen[o.name] for o in model.options if o.is_column)}
@@ -46,6 +59,13 @@ def _check_size(model: type[Model], rows: int, columns: int, k: int) -> None:
     copies = 30 + rows // 512  # in the latest half-steps, and one for each block of a pass
     check_memory(
         8 * (rows * each_row + copies * statistics),
-        f"Fitting {rows:,} rows of {columns:,} column{'s' * (columns > 1)} with K = {k}",
-        "Choose fewer columns or a smaller K, or fit a sample of the rows.",
+        tr(
+            "Fitting {rows:,} rows of {columns} column with K = {k}"
+            if columns == 1
+            else "Fitting {rows:,} rows of {columns:,} columns with K = {k}",
+            rows=rows,
+            columns=columns,
+            k=k,
+        ),
+        tr("Choose fewer columns or a smaller K, or fit a sample of the rows."),
     )

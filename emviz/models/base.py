@@ -11,6 +11,7 @@ import numpy as np
 from emviz.arrays import Array, Indices
 from emviz.data.table import Selection, Table
 from emviz.errors import InputError
+from emviz.language import for_tr, tr
 from emviz.models.parameters import Held, Parameter, Theta, freeze
 from emviz.models.sheet import Sheet
 
@@ -31,18 +32,35 @@ class Option:
 
     def accept(self, value: Any) -> Any:
         if self.choices and value not in self.choices:
-            raise InputError(f"{self.name} must be one of {', '.join(self.choices)}, not {value}.")
+            raise InputError(
+                tr(
+                    "{name} must be one of {choices}, not {value}.",
+                    name=self.name,
+                    choices=", ".join(self.choices),
+                    value=value,
+                )
+            )
         if self.limits is None:
             return value
         kind, (low, high) = type(self.default), self.limits
         if not (isinstance(value, int | float | np.number) and low <= value <= high):
-            raise InputError(f"{self.name} must be between {low:g} and {high:g}, not {value}.")
+            raise InputError(
+                tr(
+                    "{name} must be between {low:g} and {high:g}, not {value}.",
+                    name=self.name,
+                    low=low,
+                    high=high,
+                    value=value,
+                )
+            )
         if kind(value) != value:
-            raise InputError(f"{self.name} must be a whole number, not {value}.")
+            raise InputError(
+                tr("{name} must be a whole number, not {value}.", name=self.name, value=value)
+            )
         return kind(value)
 
 
-COMPONENTS = Option("k", "Components", 2, limits=(1, 100))
+COMPONENTS = Option("k", for_tr("Components"), 2, limits=(1, 100))
 
 
 @dataclass(frozen=True)
@@ -85,7 +103,7 @@ class Model(ABC):
     view: ClassVar[str]  # the kind of picture that shows its data
     formulas: ClassVar[tuple[str, str]]  # its E and M updates, in LaTeX
     options: ClassVar[tuple[Option, ...]] = ()
-    noun: ClassVar[str] = "component"
+    noun: ClassVar[str] = for_tr("component")
     discrete_z: ClassVar[bool] = True  # False: `expect` takes only the exact rule
     classifies: ClassVar[bool] = False  # True: it has `memberships` and `count_labels`
     exact_e_step: ClassVar[bool] = True  # False: q is variational, and KL stays above 0
@@ -112,7 +130,7 @@ class Model(ABC):
 
     @classmethod
     def unsuited(cls) -> InputError:
-        return InputError(f"{cls.title} needs {cls.needs}.")
+        return InputError(tr("{model} needs {needs}.", model=tr(cls.title), needs=tr(cls.needs)))
 
     @abstractmethod
     def start(self, rng: np.random.Generator) -> Theta:
@@ -171,7 +189,7 @@ class Model(ABC):
 
     def work(self, sheet: Sheet, q: Expectation) -> None:
         """Add the worksheet's columns, and each number of the new θ as arithmetic on totals."""
-        raise InputError(f"{self.title} declares no worksheet.")
+        raise InputError(tr("{model} declares no worksheet.", model=tr(self.title)))
 
     def memberships(self, q: Expectation) -> Array:
         """How q shares each row of `data` among the components, of shape (K, n_samples)."""
@@ -191,13 +209,24 @@ class Model(ABC):
         """Two components that are all but identical at q's θ, if there are any."""
         return None
 
+    def name_component(self, k: int) -> str:
+        return f"{tr(self.noun)} {k + 1}"
+
     def explain(self, flag: Flag, q: Expectation) -> str:
         """`flag` in words. `q` is the one that the M-step maximised over."""
-        subject = f"{self.noun.capitalize()} {flag.component + 1}"
+        subject = self.name_component(flag.component).capitalize()
         return {
-            "collapsed": f"{subject} collapsed: its variance went to 0, where L is unbounded.",
-            "emptied": f"{subject} was emptied: it explains no row, and keeps its parameters.",
-            "undetermined": f"The data do not determine the parameters of {subject.lower()}.",
+            "collapsed": tr(
+                "{subject} collapsed: its variance went to 0, where L is unbounded.",
+                subject=subject,
+            ),
+            "emptied": tr(
+                "{subject} was emptied: it explains no row, and keeps its parameters.",
+                subject=subject,
+            ),
+            "undetermined": tr(
+                "The data do not determine the parameters of {subject}.", subject=subject.lower()
+            ),
         }[flag.kind]
 
     def is_valid(self, theta: Theta) -> bool:
@@ -207,7 +236,7 @@ class Model(ABC):
         """A θ from outside, or an error that says what is wrong with it."""
         names = [p.name for p in self.parameters]
         if not isinstance(given, Mapping) or set(given) != set(names):
-            raise InputError(f"θ must have exactly these keys: {', '.join(names)}.")
+            raise InputError(tr("θ must have exactly these keys: {names}.", names=", ".join(names)))
         return freeze({p.name: p.accept(given[p.name]) for p in self.parameters})
 
     def relabel(self, theta: Theta, order: Indices) -> Theta:
@@ -219,11 +248,25 @@ class Model(ABC):
         for lock in locks:
             name, _, number = lock.partition(".")
             if name not in held:
-                raise InputError(f"Cannot lock “{lock}”. The parameters are: {', '.join(held)}.")
+                raise InputError(
+                    tr(
+                        "Cannot lock “{lock}”. The parameters are: {names}.",
+                        lock=lock,
+                        names=", ".join(held),
+                    )
+                )
             n_blocks = len(held[name])
             if number and not (number.isdecimal() and 1 <= int(number) <= n_blocks > 1):
-                choice = f", or {name}.1 to {name}.{n_blocks}" if n_blocks > 1 else ""
-                raise InputError(f"Cannot lock “{lock}”. Lock {name}{choice}.")
+                raise InputError(
+                    tr(
+                        "Cannot lock “{lock}”. Lock {name}."
+                        if n_blocks == 1
+                        else "Cannot lock “{lock}”. Lock {name}, or {name}.1 to {name}.{n}.",
+                        lock=lock,
+                        name=name,
+                        n=n_blocks,
+                    )
+                )
             held[name][int(number) - 1 if number else slice(None)] = True
         return held
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from emviz.arrays import Array, Mask
 from emviz.errors import InputError
+from emviz.language import for_tr, tr
 from emviz.models.parameters import Parameter
 
 STRUCTURES = ("full", "tied", "diag", "spherical")
@@ -33,11 +34,11 @@ class Covariance(Parameter):
     @property
     def requirement(self) -> str:  # type: ignore[override]
         form = {
-            "tied": ", and the same for every component",
-            "diag": ", and diagonal",
-            "spherical": ", and a multiple of the identity",
+            "tied": for_tr("symmetric and positive definite, and the same for every component"),
+            "diag": for_tr("symmetric and positive definite, and diagonal"),
+            "spherical": for_tr("symmetric and positive definite, and a multiple of the identity"),
         }
-        return "symmetric and positive definite" + form.get(self.structure, "")
+        return form.get(self.structure, for_tr("symmetric and positive definite"))
 
     @property
     def n_blocks(self) -> int:
@@ -62,7 +63,7 @@ class Covariance(Parameter):
         conforming = self.estimate((stack + stack.mT) / 2, np.ones(len(stack)))
         sds = deviations(stack)
         if (abs(conforming - stack) > 1e-8 * sds[:, :, None] * sds[:, None, :]).any():
-            raise InputError(f"“{self.name}” must be {self.requirement}.")
+            raise self.refusal()
         return value
 
     def estimate(self, spreads: Array, counts: Array) -> Array:
@@ -148,16 +149,25 @@ def require_spread(x: Array, names: tuple[str, ...], *, independent: bool) -> No
     for name, values in zip(names, x, strict=True):
         if values.min() == values.max():
             raise InputError(
-                f"Column “{name}” is constant (always {values[0]:g}), so its variance would be 0 "
-                "and L unbounded. Leave it out."
+                tr(
+                    "Column “{name}” is constant (always {value:g}), so its variance "
+                    "would be 0 and L unbounded. Leave it out.",
+                    name=name,
+                    value=values[0],
+                )
             )
         if not 1e-120 < np.ptp(values) < 1e120:
-            raise InputError(f"Column “{name}” is on too extreme a scale to square. Rescale it.")
+            raise InputError(
+                tr("Column “{name}” is on too extreme a scale to square. Rescale it.", name=name)
+            )
     if independent and len(x) > 1:
         eigenvalues, axes = np.linalg.eigh(np.corrcoef(x))
         if eigenvalues[0] < 1e-13 * eigenvalues[-1]:
             involved = [f"“{n}”" for n, a in zip(names, axes[:, 0], strict=True) if abs(a) > 1e-5]
             raise InputError(
-                f"Columns {', '.join(involved)} are collinear: one follows exactly from the rest, "
-                "so L would be unbounded. Leave one out."
+                tr(
+                    "Columns {names} are collinear: one follows exactly from the rest, so L would "
+                    "be unbounded. Leave one out.",
+                    names=", ".join(involved),
+                )
             )

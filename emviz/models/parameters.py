@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from emviz.arrays import Array, Indices, Mask
 from emviz.errors import InputError
+from emviz.language import for_tr, tr
 
 Theta: TypeAlias = Mapping[str, Array]
 # For each parameter, a flag per lockable block that says whether the M-step must leave it alone.
@@ -41,7 +42,7 @@ class Parameter:
     component_axis: int | None = 0
     scale: ArrayLike = 1.0  # a sizeable change, for all rows of the grid or for each
 
-    requirement = "finite"
+    requirement = for_tr("finite")
 
     @property
     def n_columns(self) -> int:
@@ -64,12 +65,24 @@ class Parameter:
         try:
             value = np.array(given, dtype=float)
         except (TypeError, ValueError):
-            raise InputError(f"“{self.name}” must be an array of numbers.") from None
+            raise InputError(tr("“{name}” must be an array of numbers.", name=self.name)) from None
         if np.squeeze(value).shape != tuple(size for size in self.shape if size != 1):
-            raise InputError(f"“{self.name}” must have shape {self.shape}, not {value.shape}.")
+            raise InputError(
+                tr(
+                    "“{name}” must have shape {shape}, not {given}.",
+                    name=self.name,
+                    shape=self.shape,
+                    given=value.shape,
+                )
+            )
         if not self.is_valid(value := value.reshape(self.shape)):
-            raise InputError(f"“{self.name}” must be {self.requirement}.")
+            raise self.refusal()
         return value
+
+    def refusal(self) -> InputError:
+        return InputError(
+            tr("“{name}” must be {requirement}.", name=self.name, requirement=tr(self.requirement))
+        )
 
     def grid(self, value: Array) -> Array:
         """The numbers that people see, of shape (n_labels, n_columns)."""
@@ -108,7 +121,7 @@ class Parameter:
 
 
 class Positive(Parameter):
-    requirement = "above 0"
+    requirement = for_tr("above 0")
 
     def is_valid(self, value: Array) -> bool:
         return bool(((value > 0) & (value < np.inf)).all())
@@ -119,7 +132,7 @@ class Positive(Parameter):
 
 
 class Probability(Parameter):
-    requirement = "between 0 and 1"
+    requirement = for_tr("between 0 and 1")
 
     def is_valid(self, value: Array) -> bool:
         return bool(((value >= 0) & (value <= 1)).all())
@@ -131,7 +144,7 @@ class Probability(Parameter):
 class Simplex(Probability):
     """Probabilities that sum to 1 along the last axis."""
 
-    requirement = "probabilities that sum to 1"
+    requirement = for_tr("probabilities that sum to 1")
 
     @property
     def n_blocks(self) -> int:

@@ -9,14 +9,15 @@ import numpy as np
 
 from emviz.arrays import Array, Indices
 from emviz.errors import InputError
+from emviz.language import for_tr, tr
 from emviz.models.arithmetic import Amount
 from emviz.models.parameters import Coordinate, Held, Parameter, Theta
 
 MOST_COLUMNS = 5_000
-LOCKED = "It is locked, so the M-step leaves it as it was."
-UNDETERMINED = (
-    "The sums do not settle this one: with no rows or no spread to go by, it keeps its value "
-    "or stops at the floor."
+LOCKED = for_tr("It is locked, so the M-step leaves it as it was.")
+UNDETERMINED = for_tr(
+    "The sums do not settle this one: with no rows or no spread to go by, it keeps "
+    "its value or stops at the floor."
 )
 
 Stage = Literal["start", "E", "M"]  # the half-step from which a column is known
@@ -57,18 +58,19 @@ class Sheet:
     best: Theta  # after the plain M-step
     held: Held
     labels: Sequence[str] = ()  # of the rows
-    group: str = "seen"  # the heading over the columns that are added next
+    # The heading over the columns that are added next.
+    group: str = field(default_factory=lambda: tr("seen"))
     columns: list[Column] = field(default_factory=list)
     _tallies: dict[Amount, Column] = field(default_factory=dict)
     _grids: dict[str, tuple[Array, Array]] = field(default_factory=dict)
 
     def given(self, title: str, values: Array, note: str = "") -> Amount:
         """A column of the data."""
-        self._add(Column(self.group, title, values, "start", note=note or "From the data."))
+        self._add(Column(self.group, title, values, "start", note=note or tr("From the data.")))
         return Amount(values, title)
 
     def counts(self, counts: Array | None) -> Amount | None:
-        note = "How many individuals this row stands for."
+        note = tr("How many individuals this row stands for.")
         return None if counts is None else self.given("n", counts[self.rows], note)
 
     def derive(
@@ -127,11 +129,11 @@ class Sheet:
 
     def _exception(self, cell: Coordinate, worked: float, new: float) -> str:
         if self.is_held(cell.parameter, cell.column):
-            return LOCKED
+            return tr(LOCKED)
         if math.isclose(worked, new, rel_tol=1e-6):
             return ""
         low, high = cell.span(self.best)
-        return "" if abs(worked - new) <= 1e-9 * (high - low) else UNDETERMINED
+        return "" if abs(worked - new) <= 1e-9 * (high - low) else tr(UNDETERMINED)
 
     def _grid(self, parameter: Parameter) -> tuple[Array, Array]:
         if (name := parameter.name) not in self._grids:
@@ -141,8 +143,11 @@ class Sheet:
     def _add(self, column: Column) -> None:
         if len(self.columns) == MOST_COLUMNS:
             raise InputError(
-                f"This worksheet would have over {MOST_COLUMNS:,} columns. "
-                "Choose fewer columns of data, or a smaller K."
+                tr(
+                    "This worksheet would have over {limit:,} columns. Choose fewer columns of "
+                    "data, or a smaller K.",
+                    limit=MOST_COLUMNS,
+                )
             )
         self.columns.append(column)
 

@@ -13,6 +13,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from emviz.data.limits import check_bytes
 from emviz.errors import InputError, checkpoint
+from emviz.language import for_tr, tr
 
 CHUNK_BYTES = 1 << 18
 JSON_GROWTH = 4  # about how much more memory JSON takes once it is parsed
@@ -40,7 +41,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     draft = target.with_name(f".{target.stem[:32]}.{secrets.token_hex(4)}.part")
     try:
         if target.exists() and not os.access(target, os.W_OK):
-            raise OSError(errno.EACCES, "The file is read-only")
+            raise OSError(errno.EACCES, for_tr("The file is read-only"))
         with draft.open("xb") as file:
             if target.exists():
                 shutil.copymode(target, draft)
@@ -49,7 +50,9 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
-        raise InputError(f"Cannot save {path}: {error.strerror or error}.") from error
+        raise InputError(
+            tr("Cannot save {path}: {reason}.", path=path, reason=tr(error.strerror or str(error)))
+        ) from error
     finally:
         with suppress(OSError):
             draft.unlink()
@@ -67,11 +70,21 @@ def reading(path: Path) -> Iterator[ZipFile]:
     except InputError:
         raise
     except MemoryError as error:
-        raise InputError(f"{path.name} does not fit in this computer's memory.") from error
+        raise InputError(
+            tr("{file} does not fit in this computer's memory.", file=path.name)
+        ) from error
     except (OSError, *DAMAGE) as error:
         if isinstance(error, OSError) and error.filename:
-            raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-        raise InputError(f"{path.name} is damaged, or is not an emviz workspace.") from error
+            raise InputError(
+                tr(
+                    "Cannot read {path}: {reason}.",
+                    path=path,
+                    reason=tr(error.strerror or str(error)),
+                )
+            ) from error
+        raise InputError(
+            tr("{file} is damaged, or is not an emviz workspace.", file=path.name)
+        ) from error
 
 
 def read(archive: ZipFile, name: str) -> bytearray:
@@ -86,4 +99,4 @@ def read(archive: ZipFile, name: str) -> bytearray:
 
 def _check_size(sizes: Mapping[str, int], path: Path) -> None:
     total = sum(size * JSON_GROWTH ** name.endswith(".json") for name, size in sizes.items())
-    check_bytes(total, f"Unpacked, {path.name}")
+    check_bytes(total, tr("Unpacked, {file}", file=path.name))

@@ -14,6 +14,7 @@ import numpy as np
 from emviz.data.table import Table
 from emviz.engine.frame import Frame
 from emviz.errors import InputError
+from emviz.language import tr
 from emviz.models.parameters import Theta, freeze
 from emviz.workspace import archive, stored_runs, stored_tables
 from emviz.workspace.run import Run
@@ -130,13 +131,20 @@ def load(path: Path) -> Document:
         manifest = json.loads(archive.read(opened, MANIFEST))
         if (version := whole(manifest["format"])) > FORMAT:
             raise InputError(
-                f"{path.name} was saved by a newer emviz, in format {version}. "
-                f"This version reads format {FORMAT}: update it to open the file."
+                tr(
+                    "{file} was saved by a newer emviz, in format {version}. This version reads "
+                    "format {known}: update it to open the file.",
+                    file=path.name,
+                    version=version,
+                    known=FORMAT,
+                )
             )
         try:
             return _document(manifest, opened)
         except InputError as error:
-            raise InputError(f"Cannot open {path.name}. {error}") from error
+            raise InputError(
+                tr("Cannot open {file}. {error}", file=path.name, error=error)
+            ) from error
 
 
 def _document(manifest: Record, opened: ZipFile) -> Document:

@@ -7,6 +7,7 @@ from typing import Any
 
 from emviz.assets import asset
 from emviz.data.read import read_file
+from emviz.language import tr
 from emviz.workspace.setup import Setup
 
 OPENING = "old-faithful"
@@ -22,7 +23,7 @@ class Example:
     choices: dict[str, Any]  # fields of Setup
 
     def setup(self) -> Setup:
-        table = replace(read_file(asset("data") / self.data), name=self.title, messages=())
+        table = replace(read_file(asset("data") / self.data), name=tr(self.title), messages=())
         setup = Setup(table, example=self.name, credit=self.credit, **self.choices)
         columns = setup.columns and tuple(setup.columns)
         return replace(setup, columns=columns, locks=frozenset(setup.locks))

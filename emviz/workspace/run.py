@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from emviz.engine.algorithms import ALGORITHMS, choose_algorithm
 from emviz.engine.history import History
 from emviz.engine.steps import Leg
+from emviz.language import tr
+from emviz.models import MODELS
 from emviz.models.base import Model, Options, Rule
 from emviz.models.parameters import Theta
 from emviz.workspace.setup import Setup
@@ -64,16 +66,17 @@ class Run:
     def name(self) -> str:
         """What tells this run from others on the same data."""
         plans = (self.plan_at(0), *self.edits)
-        titles = dict.fromkeys(ALGORITHMS[plan.algorithm].title for plan in plans)
+        titles = dict.fromkeys(tr(ALGORITHMS[plan.algorithm].title) for plan in plans)
         parts = [" → ".join(titles)]
+        worded = {option.name for option in MODELS[self.setup.model].options if option.choices}
         parts += [
-            f"K = {value}" if name == "k" else str(value)
+            f"K = {value}" if name == "k" else tr(value) if name in worded else str(value)
             for name, value in self.setup.options.items()
         ]
-        parts += [f"start {self.setup.attempt}"] * (
+        parts += [tr("start {attempt}", attempt=self.setup.attempt)] * (
             self.setup.start is None and self.setup.attempt > 0
         )
-        parts += ["by hand"] * any(edit.theta or edit.rule for edit in self.edits)
+        parts += [tr("by hand")] * any(edit.theta or edit.rule for edit in self.edits)
         return ", ".join(parts)
 
     def branch(self, edit: Edit) -> "Run":

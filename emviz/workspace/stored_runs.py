@@ -8,6 +8,7 @@ from emviz.data.generate import Recipe
 from emviz.data.table import Table
 from emviz.engine.algorithms import ALGORITHMS
 from emviz.errors import InputError
+from emviz.language import for_tr, tr
 from emviz.models import MODELS
 from emviz.models.base import Options, Rule
 from emviz.models.parameters import Theta, freeze
@@ -37,13 +38,13 @@ def read_setup(record: Record, tables: list[Table]) -> Setup:
     for field in fields(Setup):
         if isinstance(field.default, str | int):
             _typed(given.get(field.name, field.default), type(field.default))
-    model = _known(record["model"], MODELS, "model")
+    model = _known(record["model"], MODELS, for_tr("model"))
     columns, recipe = record["columns"], record["recipe"]
     given |= {
         "table": tables[record["table"]],
         "columns": None if columns is None else _names(columns),
         "options": _options(record["options"], model),
-        "algorithm": _known(record["algorithm"], ALGORITHMS, "algorithm"),
+        "algorithm": _known(record["algorithm"], ALGORITHMS, for_tr("algorithm")),
         "locks": frozenset(_names(record["locks"])),
         "ignored": _names(record["ignored"]),
         "seed": whole(record["seed"]),
@@ -72,7 +73,14 @@ def check_thetas(run: Run) -> None:
     for theta in filter(None, thetas):
         for p in parameters:
             if theta[p.name].shape != p.shape or not p.is_valid(theta[p.name]):
-                raise InputError(f"“{p.name}” must be {p.requirement}, of shape {p.shape}.")
+                raise InputError(
+                    tr(
+                        "“{name}” must be {requirement}, of shape {shape}.",
+                        name=p.name,
+                        requirement=tr(p.requirement),
+                        shape=p.shape,
+                    )
+                )
 
 
 def whole(value: Any) -> int:
@@ -84,7 +92,7 @@ def whole(value: Any) -> int:
 def _edit(record: Record) -> Edit:
     return Edit(
         whole(record["index"]),
-        _known(record["algorithm"], ALGORITHMS, "algorithm"),
+        _known(record["algorithm"], ALGORITHMS, for_tr("algorithm")),
         frozenset(_names(record["locks"])),
         None if record["theta"] is None else freeze(record["theta"]),
         None if record["rule"] is None else _rule(**record["rule"]),
@@ -101,7 +109,7 @@ def _rule(beta: float, seed: list[int] | None, rows: list[Any]) -> Rule:
 def _options(options: Record, model: str) -> Options:
     declared = {option.name: option for option in MODELS[model].options}
     return {
-        name: declared[_known(name, declared, "option")].accept(value)
+        name: declared[_known(name, declared, for_tr("option"))].accept(value)
         for name, value in options.items()
     }
 
@@ -112,7 +120,13 @@ def _names(names: Any) -> tuple[str, ...]:
 
 def _known(name: str, known: Mapping[str, object], noun: str) -> str:
     if name not in known:
-        raise InputError(f"It uses the {noun} “{name}”, which needs a newer version of emviz.")
+        raise InputError(
+            tr(
+                "It uses the {noun} “{name}”, which needs a newer version of emviz.",
+                noun=tr(noun),
+                name=name,
+            )
+        )
     return name
 
 

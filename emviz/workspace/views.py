@@ -2,22 +2,24 @@
 
 from typing import Any
 
+from emviz.language import for_tr
+
 VIEW_TITLES = {
-    "data": "Data and model",
-    "bound": "The likelihood and its lower bound",
-    "progress": "Progress",
-    "bars": "L = bound + KL",
-    "step": "This step",
-    "e-step": "Be the E-step",
-    "jensen": "Jensen's inequality",
-    "proof": "The proof, with numbers",
-    "worksheet": "Worksheet",
-    "labels": "With the labels revealed",
-    "landscape": "Landscape",
-    "ascent": "EM as coordinate ascent",
-    "compare": "Compare runs",
-    "restarts": "Many restarts",
-    "bic": "BIC across K",
+    "data": for_tr("Data and model"),
+    "bound": for_tr("The likelihood and its lower bound"),
+    "progress": for_tr("Progress"),
+    "bars": for_tr("L = bound + KL"),
+    "step": for_tr("This step"),
+    "e-step": for_tr("Be the E-step"),
+    "jensen": for_tr("Jensen's inequality"),
+    "proof": for_tr("The proof, with numbers"),
+    "worksheet": for_tr("Worksheet"),
+    "labels": for_tr("With the labels revealed"),
+    "landscape": for_tr("Landscape"),
+    "ascent": for_tr("EM as coordinate ascent"),
+    "compare": for_tr("Compare runs"),
+    "restarts": for_tr("Many restarts"),
+    "bic": for_tr("BIC across K"),
 }
 
 DEFAULT_LAYOUT: dict[str, Any] = {

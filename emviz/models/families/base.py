@@ -9,6 +9,7 @@ import numpy as np
 
 from emviz.arrays import Array, Indices, Mask
 from emviz.errors import InputError
+from emviz.language import tr
 from emviz.models.arithmetic import Amount
 from emviz.models.base import Flag
 from emviz.models.blocks import map_blocks
@@ -61,7 +62,7 @@ class Family(ABC):
 
     def density(self, seen: Sequence[Amount], theta: Theta, k: int) -> Amount:
         """p(y | k, θ), as arithmetic for the worksheet."""
-        raise InputError("This model declares no worksheet.")
+        raise InputError(tr("This model declares no worksheet."))
 
     def work_component(
         self,
@@ -85,15 +86,23 @@ class Family(ABC):
         noun: str,
     ) -> None:
         for k, share in enumerate(shares):
-            sheet.group = f"{noun} {k + 1}"
+            sheet.group = f"{tr(noun)} {k + 1}"
             self.work_component(sheet, seen, k, share, sizes, stats)
+
+    def explain_collapse(self, subject: str, amount: str, rows: Mask) -> str:
+        return tr(
+            "{subject} collapsed onto {amount} {rows}. L is unbounded there, so this is not a fit.",
+            subject=subject,
+            amount=amount,
+            rows=self.describe_rows(rows),
+        )
 
     def describe_rows(self, rows: Mask) -> str:
         """What the rows that a component collapsed onto have in common."""
         values = self.x[:, rows]
         if (values == values[:, :1]).all():
-            return "equal to " + ", ".join(f"{value:.10g}" for value in values[:, 0])
-        return "that leave it no spread in some direction"
+            return tr("equal to {values}", values=", ".join(f"{v:.10g}" for v in values[:, 0]))
+        return tr("that leave it no spread in some direction")
 
     def random_start(self, rng: np.random.Generator) -> Theta:
         return self.around(self._distinct_rows(rng.permutation(self.x.shape[1])), rng)
@@ -143,10 +152,18 @@ class Family(ABC):
     def require_distinct_rows(self) -> None:
         found = len(self._distinct_rows(np.arange(self.x.shape[1])))
         if found < self.n_components:
-            what = ("value" if len(self.x) == 1 else "row") + "s" * (found > 1)
+            if len(self.x) == 1:
+                what = tr("{n} distinct value" if found == 1 else "{n} distinct values", n=found)
+            else:
+                what = tr("{n} distinct row" if found == 1 else "{n} distinct rows", n=found)
             raise InputError(
-                f"The data have only {found} distinct {what}, too few for "
-                f"{self.n_components} components. Choose K of at most {found}."
+                tr(
+                    "The data have only {distinct}, too few for {k} components. "
+                    "Choose K of at most {most}.",
+                    distinct=what,
+                    k=self.n_components,
+                    most=found,
+                )
             )
 
     def _distinct_rows(self, order: Indices) -> Indices:

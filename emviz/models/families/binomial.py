@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from emviz.arrays import Array, Indices, log, log_factorial, xlogy
+from emviz.language import tr
 from emviz.models.arithmetic import ONE, Amount, sub
 from emviz.models.base import Flag
 from emviz.models.families.base import EMPTY, Family, LinearKernel
@@ -21,7 +22,7 @@ class Binomial(Family):
     def __init__(self, x: Array, n_components: int) -> None:
         self.x, self.n_components = x, n_components
         self.require_distinct_rows()
-        self.probs = Probability("probs", (n_components,), ["P(heads)"])
+        self.probs = Probability("probs", (n_components,), [tr("P(heads)")])
         self.parameters = (self.probs,)
         log_orderings = log_factorial(x.sum(axis=0)) - log_factorial(x).sum(axis=0)
         self._features = np.vstack([np.ones(x.shape[1]), x, log_orderings])

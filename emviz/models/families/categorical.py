@@ -8,6 +8,7 @@ import numpy as np
 
 from emviz.arrays import Array, Indices, Mask, log, xlogy
 from emviz.data.table import Column
+from emviz.language import for_tr
 from emviz.models.arithmetic import Amount, product, sub
 from emviz.models.base import Flag
 from emviz.models.blocks import map_blocks
@@ -56,7 +57,7 @@ class ItemProbabilities(Simplex):
     present: Mask  # (item, category): which cells are not padding
     shown: Mask  # of a binary item, only the second category
 
-    requirement = "probabilities that sum to 1 over each item's own categories"
+    requirement = for_tr("probabilities that sum to 1 over each item's own categories")
 
     @classmethod
     def over(cls, items: Sequence[Item], n_components: int) -> "ItemProbabilities":

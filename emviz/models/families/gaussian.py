@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from emviz.arrays import Array, Indices
+from emviz.language import for_tr, tr
 from emviz.models.arithmetic import Amount, normal_density, sub
 from emviz.models.base import Flag, Option, flags
 from emviz.models.covariance import STRUCTURES, Covariance, require_spread, resolution_floor
@@ -17,7 +18,7 @@ from emviz.models.parameters import Held, Parameter, Theta
 from emviz.models.rowwise import Kernel
 from emviz.models.sheet import Sheet
 
-COVARIANCE = Option("covariance", "Covariance", "full", choices=STRUCTURES)
+COVARIANCE = Option("covariance", for_tr("Covariance"), "full", choices=STRUCTURES)
 
 
 class _Factored(NamedTuple):
@@ -87,7 +88,7 @@ class Gaussian(Family):
             total = stats.sizes[k] * stats.means[k, j]
             summed = sheet.tally(f"{share.form}·{name}", share * y, total, k)
             mean = sheet.update(self.means, j, k, summed / sizes[k], summed)
-            deviations.append(y - Amount(mean, f"new {self.means.labels[j]}"))
+            deviations.append(y - Amount(mean, tr("new {symbol}", symbol=self.means.labels[j])))
 
         def cell(i: int, j: int, name: str) -> tuple[str, Amount]:
             spread = deviations[i].squared if i == j else deviations[i] * deviations[j]

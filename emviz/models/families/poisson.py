@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from emviz.arrays import Array, Indices, log, log_factorial, xlogy
+from emviz.language import for_tr, tr
 from emviz.models.arithmetic import Amount, sub
 from emviz.models.base import Flag
 from emviz.models.families.base import EMPTY, Family, LinearKernel
@@ -14,7 +15,7 @@ from emviz.models.sheet import Sheet
 
 
 class Rate(Parameter):
-    requirement = "0 or more"  # 0 is the best rate for a component that explains only zeros
+    requirement = for_tr("0 or more")  # 0 is the best rate for a component that explains only zeros
 
     def is_valid(self, value: Array) -> bool:
         return bool(((value >= 0) & (value < np.inf)).all())
@@ -35,7 +36,7 @@ class Poisson(Family):
     def __init__(self, x: Array, n_components: int) -> None:
         self.x, self.n_components = x, n_components
         self.require_distinct_rows()
-        self.rates = Rate("rates", (n_components,), ["rate λ"])
+        self.rates = Rate("rates", (n_components,), [tr("rate λ")])
         self.parameters = (self.rates,)
         self._typical = c = max(float(np.median(x)), 1.0)
         self._features = np.vstack([np.ones_like(x), x, x * np.log(c) - c - log_factorial(x)])

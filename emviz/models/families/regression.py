@@ -7,6 +7,7 @@ import numpy as np
 
 from emviz.arrays import Array, Indices, Mask
 from emviz.errors import InputError, checkpoint
+from emviz.language import tr
 from emviz.models.arithmetic import Amount, normal_density, sub, total
 from emviz.models.base import Flag, flags
 from emviz.models.covariance import require_spread, resolution_floor
@@ -56,9 +57,11 @@ class Regression(Family):
         self.features[1:] = (x[:-1] - self.centre[:-1, None]) / self.spreads[:-1, None]
         self.response = x[-1] - self.centre[-1]
         k, sd = n_components, self.spreads[-1]
-        labels = ["slope"] if len(x) == 2 else [f"slope {name}" for name in names[:-1]]
+        labels = (
+            [tr("slope")] if len(x) == 2 else [tr("slope {name}", name=name) for name in names[:-1]]
+        )
         self.parameters = (
-            Parameter("intercepts", (k,), ["intercept"], scale=1.5 * sd),
+            Parameter("intercepts", (k,), [tr("intercept")], scale=1.5 * sd),
             Parameter("slopes", (k, len(x) - 1), labels, scale=sd / self.spreads[:-1]),
             Positive("sds", (k,), ["σ"]),
         )
@@ -123,7 +126,7 @@ class Regression(Family):
         return {**self._coefficients(lines), "sds": np.full(len(rows), self.spreads[-1])}
 
     def describe_rows(self, rows: Mask) -> str:
-        return "that it fits exactly"
+        return tr("that it fits exactly")
 
     def start(self, counts: Array | None, rng: np.random.Generator) -> tuple[Theta, Indices]:
         """The best of several short fits, since k-means alone cannot see lines that cross."""
@@ -226,8 +229,12 @@ def _require_slopes(predictors: Array, names: tuple[str, ...]) -> None:
     for name, values in zip(names, predictors, strict=True):
         if values.min() == values.max():
             raise InputError(
-                f"Column “{name}” is constant (always {values[0]:g}), so its slope cannot be told "
-                "from the intercept. Leave it out."
+                tr(
+                    "Column “{name}” is constant (always {value:g}), so its slope cannot be told "
+                    "from the intercept. Leave it out.",
+                    name=name,
+                    value=values[0],
+                )
             )
     require_spread(predictors, names, independent=False)
     standard = standardise(predictors)
@@ -235,6 +242,9 @@ def _require_slopes(predictors: Array, names: tuple[str, ...]) -> None:
     if values[0] < FLAT * values[-1]:
         involved = [f"“{n}”" for n, a in zip(names, axes[:, 0], strict=True) if abs(a) > 1e-5]
         raise InputError(
-            f"Columns {', '.join(involved)} are collinear, so their slopes cannot be told apart. "
-            "Leave one out."
+            tr(
+                "Columns {names} are collinear, so their slopes cannot be told apart. Leave one "
+                "out.",
+                names=", ".join(involved),
+            )
         )

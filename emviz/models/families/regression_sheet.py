@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from emviz.language import tr
 from emviz.models.arithmetic import Amount, total
 from emviz.models.families.spread_sheet import symbols
 from emviz.models.sheet import Sheet
@@ -36,15 +37,18 @@ def work_line(
         sheet.tally(f"{q}·{name}", share * values, recipe @ moments[0], k)
         for name, values, recipe in zip(names, seen, recipes, strict=True)
     ]
-    a = Amount(sheet.best["intercepts"][k], "new a")
-    b = list(map(Amount, sheet.best["slopes"][k], symbols("new b", n)))
+    a = Amount(sheet.best["intercepts"][k], tr("new a"))
+    b = list(map(Amount, sheet.best["slopes"][k], symbols(tr("new b"), n)))
     if sheet.is_held(intercepts, k):
-        deviations, note = [*x, y - a], "The intercept is locked, so d is measured from it."
+        deviations, note = [*x, y - a], tr("The intercept is locked, so d is measured from it.")
         recipes[n, 0] -= a.value
     else:
-        means = [(each / size).called(f"mean {v}") for each, v in zip(sums, names, strict=True)]
+        means = [
+            (each / size).called(tr("mean {symbol}", symbol=v))
+            for each, v in zip(sums, names, strict=True)
+        ]
         deviations = [values - mean for values, mean in zip(seen, means, strict=True)]
-        note = "d is the deviation from the weighted mean."
+        note = tr("d is the deviation from the weighted mean.")
         recipes[:, 0] -= [mean.value for mean in means]
     scatter, products = recipes @ moments @ recipes.T, {}
     for i in range(n):
@@ -61,6 +65,6 @@ def work_line(
     sheet.update(intercepts, 0, k, (sums[n] - explained) / size, sums[n])
     residual = y - a - total(slope * values for slope, values in zip(b, x, strict=True))
     squares = stats.squares_about(family.lines(sheet.best))[k]
-    note = "r is the residual from the new line."
+    note = tr("r is the residual from the new line.")
     summed = sheet.tally(f"{q}·r²", share * residual.squared, squares, k, note=note, stage="M")
     sheet.update(sds, 0, k, (summed / size).root, summed)

@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from emviz.arrays import Array
+from emviz.language import tr
 from emviz.models.arithmetic import Amount, sub, total
 from emviz.models.covariance import Covariance
 from emviz.models.sheet import Sheet
@@ -32,7 +33,7 @@ def work_spread(
     pairs = [(j, j) for j in range(n_features)]
     pairs += combinations(range(n_features), 2) if structure in ("full", "tied") else ()
     component = None if covariance.component_axis is None else k
-    note = "d is the deviation from the new mean."
+    note = tr("d is the deviation from the new mean.")
     for i, j in pairs:
         title, working = cell(i, j, f"{d[i]}²" if i == j else d[i] + d[j])
         sums[i, j] = sheet.tally(title, working, scatters[k, i, j], component, note=note, stage="M")
@@ -43,7 +44,7 @@ def work_spread(
             names = (own.form.replace(sub("q", k), sub("q", m), 1) for m in range(len(sizes)))
             pooled[i, j] = total(map(Amount, scatters[:, i, j], names))
     if structure == "spherical":
-        variance = total(sums.values()) / (Amount(np.float64(n_features), "dimensions") * size)
+        variance = total(sums.values()) / (Amount(np.float64(n_features), tr("dimensions")) * size)
         sheet.update(covariance, 0, k, variance.root, sums[pairs[-1]])
         return
     for row, (i, j) in enumerate(pairs):

@@ -9,6 +9,7 @@ import numpy as np
 from emviz.arrays import Array, Indices, log, xlogy
 from emviz.data.table import Selection
 from emviz.errors import InputError
+from emviz.language import for_tr, tr
 from emviz.models.base import (
     EXACT,
     Expectation,
@@ -53,24 +54,34 @@ class Transition(Simplex):
 
 class HiddenMarkov(Model):
     view = "sequence"
-    noun = "state"
+    noun = for_tr("state")
     classifies = True
-    options: ClassVar[tuple[Option, ...]] = (Option("k", "States", 2, limits=(1, 100)), SEQUENCE)
+    options: ClassVar[tuple[Option, ...]] = (
+        Option("k", for_tr("States"), 2, limits=(1, 100)),
+        SEQUENCE,
+    )
 
     def __init__(self, data: Selection, options: Options) -> None:
         self.n_components = k = options["k"]
         if k * len(data) > MOST_CELLS:
             raise InputError(
-                f"{len(data):,} steps with {k} states would take too much memory. "
-                f"Steps × states can be at most {MOST_CELLS:,}."
+                tr(
+                    "{steps:,} steps with {k} states would take too much memory. "
+                    "Steps × states can be at most {limit:,}.",
+                    steps=len(data),
+                    k=k,
+                    limit=MOST_CELLS,
+                )
             )
         self.sequences = Sequences.of(data, options["sequence"])
         self.data = self.sequences.steps
         self.layout = Layout(self.sequences.seen, self.sequences.starts, k)
         # The family's rows are the layout's cells, so that no pass has to reorder anything.
         self.family = self.emissions(take(self.sequences.observed, self.layout.sources), options)
-        self.transition = Transition("transition", (k, k), [f"to state {j + 1}" for j in range(k)])
-        initial = Simplex("initial", (k,), ["initial"])
+        self.transition = Transition(
+            "transition", (k, k), [tr("to state {number}", number=j + 1) for j in range(k)]
+        )
+        initial = Simplex("initial", (k,), [tr("initial")])
         self.parameters = (initial, self.transition, *self.family.parameters)
 
     @abstractmethod
@@ -168,21 +179,20 @@ class HiddenMarkov(Model):
         return self.family.twins(q.stats.emitted, q.theta)
 
     def explain(self, flag: Flag, q: Expectation) -> str:
-        subject = f"State {flag.component + 1}"
+        subject = self.name_component(flag.component).capitalize()
         if flag.kind == "undetermined":
-            return (
-                f"{subject} occurs only at the end of a sequence, so the data do not determine "
-                "its row of the transition matrix."
+            return tr(
+                "{subject} occurs only at the end of a sequence, so the data do not determine "
+                "its row of the transition matrix.",
+                subject=subject,
             )
         if flag.kind == "emptied":
             return super().explain(flag, q)
         shares = self._shares(q)[flag.component]
         shares[self.layout.silent] = 0
         steps = shares >= shares.max() / 2
-        return (
-            f"{subject} collapsed onto {steps.sum():,} step{'s' * int(steps.sum() > 1)} "
-            f"{self.family.describe_rows(steps)}. L is unbounded there, so this is not a fit."
-        )
+        onto = tr("{n:,} step" if steps.sum() == 1 else "{n:,} steps", n=steps.sum())
+        return self.family.explain_collapse(subject, onto, steps)
 
     def _with_chain(self, emissions: Theta, moves: Array) -> Theta:
         """A tenth of each row is spread evenly, since a probability of 0 would never recover."""
@@ -220,7 +230,9 @@ class HiddenMarkov(Model):
 def _apply(rule: Rule, chain: Chain) -> tuple[Marginals, Indices | None, float]:
     """q's marginals, its path if it has only one, and otherwise log Σ_Z p(Y, Z)^β."""
     if rule.rows:
-        raise InputError("The steps of a sequence depend on each other: q cannot be set by row.")
+        raise InputError(
+            tr("The steps of a sequence depend on each other: q cannot be set by row.")
+        )
     if rule.beta == np.inf:
         path = chain.likeliest()
         return chain.on_path(path), path, 0.0

@@ -4,6 +4,7 @@ import numpy as np
 
 from emviz.data.table import Selection, Table, whole_numbers
 from emviz.errors import InputError
+from emviz.language import for_tr, tr
 from emviz.models.base import Options
 from emviz.models.families.categorical import Categorical, encode
 from emviz.models.families.gaussian import COVARIANCE, Gaussian
@@ -13,8 +14,8 @@ from emviz.models.hmm.base import E_STEP, M_STEP, HiddenMarkov
 
 class GaussianHmm(HiddenMarkov):
     name = "hmm-gaussian"
-    title = "Gaussian HMM"
-    needs = "one or more columns of numbers, with the rows in order"
+    title = for_tr("Gaussian HMM")
+    needs = for_tr("one or more columns of numbers, with the rows in order")
     options = (*HiddenMarkov.options, COVARIANCE)
     formulas = (E_STEP, M_STEP + r"\mu_k = \frac{\sum_t \gamma_{tk} y_t}{\sum_t \gamma_{tk}}")
 
@@ -24,8 +25,8 @@ class GaussianHmm(HiddenMarkov):
 
 class PoissonHmm(HiddenMarkov):
     name = "hmm-poisson"
-    title = "Poisson HMM"
-    needs = "one column of counts, with the rows in order"
+    title = for_tr("Poisson HMM")
+    needs = for_tr("one column of counts, with the rows in order")
     formulas = (E_STEP, M_STEP + r"\lambda_k = \frac{\sum_t \gamma_{tk} y_t}{\sum_t \gamma_{tk}}")
 
     @classmethod
@@ -40,8 +41,8 @@ class PoissonHmm(HiddenMarkov):
 
 class CategoricalHmm(HiddenMarkov):
     name = "hmm-categorical"
-    title = "Categorical HMM"
-    needs = "one column of symbols, with the rows in order"
+    title = for_tr("Categorical HMM")
+    needs = for_tr("one column of symbols, with the rows in order")
     formulas = (E_STEP, M_STEP + r"b_k(v) \propto \sum_t \gamma_{tk} [y_t = v]")
 
     @classmethod
@@ -53,5 +54,7 @@ class CategoricalHmm(HiddenMarkov):
             raise self.unsuited()
         column = observed.columns[0]
         if column.is_numeric and (column.values != np.floor(column.values)).any():
-            raise InputError(f"Column “{column.name}” holds fractions, which are not symbols.")
+            raise InputError(
+                tr("Column “{name}” holds fractions, which are not symbols.", name=column.name)
+            )
         return Categorical(*encode([column]), options["k"], emission=True)

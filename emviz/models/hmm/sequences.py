@@ -7,9 +7,10 @@ import numpy as np
 from emviz.arrays import Indices, Mask
 from emviz.data.table import Column, Selection
 from emviz.errors import InputError
+from emviz.language import for_tr, tr
 from emviz.models.base import Option
 
-SEQUENCE = Option("sequence", "Sequence", None, is_column=True)
+SEQUENCE = Option("sequence", for_tr("Sequence"), None, is_column=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +24,7 @@ class Sequences:
     def of(cls, data: Selection, column: str | None) -> "Sequences":
         """Rows with the same value in `column` form a sequence, in the order of the table."""
         if data.counts is not None:
-            raise InputError("A hidden Markov model takes no counts: each row is one step.")
+            raise InputError(tr("A hidden Markov model takes no counts: each row is one step."))
         starts = np.zeros(1, dtype=int)
         if column is not None:
             labels = data.table[column]
@@ -34,9 +35,11 @@ class Sequences:
         observed = data.complete()
         seen = ~np.any([c.missing for c in data.columns], axis=0)
         if not seen.all():
-            message = (
+            message = tr(
                 "Steps with a missing cell keep their place in the sequence, as unobserved: "
-                f"{(~seen).sum():,} of {len(data):,}."
+                "{count:,} of {total:,}.",
+                count=(~seen).sum(),
+                total=len(data),
             )
             data = replace(data, messages=(*data.messages, message))
         return cls(data, starts, seen, observed)
@@ -51,14 +54,20 @@ def _group(labels: Column) -> tuple[Indices, Indices]:
     """The rows, grouped in order of first appearance, and where each group starts."""
     if labels.missing.any():
         raise InputError(
-            f"Row {labels.missing.argmax() + 1:,} belongs to no sequence: "
-            f"its cell in “{labels.name}” is missing."
+            tr(
+                "Row {row:,} belongs to no sequence: its cell in “{name}” is missing.",
+                row=labels.missing.argmax() + 1,
+                name=labels.name,
+            )
         )
     _, first, group = np.unique(labels.values, return_index=True, return_inverse=True)
     if len(first) == len(group):
         raise InputError(
-            f"Every row has its own value in “{labels.name}”, so no sequence would have a second "
-            "step. Choose a column that names each row's sequence, or none."
+            tr(
+                "Every row has its own value in “{name}”, so no sequence would have a second "
+                "step. Choose a column that names each row's sequence, or none.",
+                name=labels.name,
+            )
         )
     order = np.argsort(first[group], kind="stable")
     return order, np.flatnonzero(np.diff(group[order], prepend=-1))

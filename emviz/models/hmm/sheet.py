@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from emviz.arrays import Array, Indices
+from emviz.language import tr
 from emviz.models.arithmetic import ONE, Amount, constant, sub, total
 from emviz.models.base import EXACT, Expectation
 from emviz.models.hmm.unrolled import Paths
@@ -27,15 +28,15 @@ def work_chain(model: "HiddenMarkov", sheet: Sheet, q: Expectation, paths: Paths
 
     onward: list[list[Amount]] | None = None
     workings: list[Amount | None] = [None for _ in states]
-    note = describe(q.rule, -1)[0] + " It is over whole paths." * (q.rule != EXACT)
+    note = tr("{rule} It is over whole paths.", rule=describe(q.rule, -1)[0])
     if q.rule == EXACT:
         emitted = [family.density(seen, q.theta, k) for k in states]
         forward, onward = _filter(sheet, paths, steps, is_first, is_seen, emitted)
         workings = [forward[k] if is_last[0] else forward[k] * total(onward[k]) for k in states]
-        note = "A prime marks the next step." * (not is_last[0])
+        note = tr("A prime marks the next step.") * (not is_last[0])
         onward = [[forward[k] * each for each in onward[k]] for k in states]
 
-    sheet.group, totals = "responsibility", family.sizes(q.stats.emitted)
+    sheet.group, totals = tr("responsibility"), family.sizes(q.stats.emitted)
     shares, sizes = [], []
     for k in states:
         values = paths.shares[k, steps]
@@ -43,7 +44,7 @@ def work_chain(model: "HiddenMarkov", sheet: Sheet, q: Expectation, paths: Paths
         if model.sequences.seen.all():
             sizes.append(sheet.add_up(totals[k]))
     if not sizes:
-        sheet.group, observed = "where seen", Amount(1.0 * is_seen, "[seen]")
+        sheet.group, observed = tr("where seen"), Amount(1.0 * is_seen, tr("[seen]"))
         for k in states:
             shares[k] = sheet.derive(f"s·{shares[k].form}", observed * shares[k], k)
             sizes.append(sheet.add_up(totals[k]))
@@ -51,19 +52,19 @@ def work_chain(model: "HiddenMarkov", sheet: Sheet, q: Expectation, paths: Paths
 
     pairs = paths.pairs(steps) * ~is_last
     for k in states:
-        sheet.group, moves = f"moves from state {k + 1}", []
+        sheet.group, moves = tr("moves from state {number}", number=k + 1), []
         for j in states:
             working = onward[k][j] if onward and not is_last[0] else None
-            why = "The sequence ends here, so there is no move." if is_last[0] else note
+            why = tr("The sequence ends here, so there is no move.") if is_last[0] else note
             sheet.derive(f"{k + 1}→{j + 1}", working, k, values=pairs[k, j], note=why)
             moves.append(sheet.add_up(q.stats.moves[k, j]))
         for j in states:
             sheet.update(model.transition, j, k, moves[j] / total(moves), moves[j])
-    sheet.group, begins = "starts", Amount(1.0 * is_first, "[first step]")
+    sheet.group, begins = tr("starts"), Amount(1.0 * is_first, tr("[first step]"))
     for k in states:
         working = begins * Amount(paths.shares[k, steps], sub("q", k))
-        first = sheet.tally(sub("start", k), working, q.stats.firsts[k], k)
-        sheet.update(model.parameters[0], 0, k, first / Amount(len(starts), "sequences"), first)
+        first = sheet.tally(sub(tr("start"), k), working, q.stats.firsts[k], k)
+        sheet.update(model.parameters[0], 0, k, first / Amount(len(starts), tr("sequences")), first)
 
 
 def _filter(
@@ -81,27 +82,27 @@ def _filter(
     moves = [
         [Amount(theta["transition"][k, j], sub(sub("A", k), j)) for j in states] for k in states
     ]
-    sheet.group, priors, likelihoods = "from the past", [], []
+    sheet.group, priors, likelihoods = tr("from the past"), [], []
     for k in states:
-        working = total(Amount(before[j], sub("previous α", j)) * moves[j][k] for j in states)
+        working = total(Amount(before[j], sub(tr("previous α"), j)) * moves[j][k] for j in states)
         values = np.where(is_first, theta["initial"][k], working.value)
-        working = Amount(theta["initial"][k], sub("initial", k)) if is_first[0] else working
-        priors.append(sheet.derive(sub("prior", k), working, k, values=values))
-    sheet.group = "emission"
+        working = Amount(theta["initial"][k], sub(tr("initial"), k)) if is_first[0] else working
+        priors.append(sheet.derive(sub(tr("prior"), k), working, k, values=values))
+    sheet.group = tr("emission")
     for k, density in enumerate(emitted):
-        values, note = np.where(is_seen, density.value, 1), "Nothing was seen at this step."
+        values, note = np.where(is_seen, density.value, 1), tr("Nothing was seen at this step.")
         working, note = (density, "") if is_seen[0] else (ONE, note)
         likelihoods.append(sheet.derive(sub("b", k), working, k, values=values, note=note))
-    sheet.group = "forward"
+    sheet.group = tr("forward")
     joints = [prior * b for prior, b in zip(priors, likelihoods, strict=True)]
-    note = "The chance of this state, given the steps up to here."
+    note = tr("The chance of this state, given the steps up to here.")
     forward = [
         sheet.derive(sub("α", k), joints[k] / total(joints), k, values=now[k], note=note)
         for k in states
     ]
     ahead, later = theta["transition"].T @ now, paths.following(steps)
     gains = [
-        Amount(later[j], sub("q′", j)) / Amount(ahead[j], sub("prior′", j))
+        Amount(later[j], sub("q′", j)) / Amount(ahead[j], sub(tr("prior′"), j))
         if ahead[j, 0]
         else constant(0)
         for j in states

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from emviz.arrays import Array
 from emviz.data.table import Selection
 from emviz.errors import InputError
+from emviz.language import for_tr, tr
 from emviz.models.base import Option, Options
 from emviz.models.incomplete.pooled import Cell, Pooled
 from emviz.models.parameters import Simplex, Theta, freeze
@@ -16,11 +17,12 @@ BLOOD_GROUPS = {"A": [(A, A), (A, O)], "AB": [(A, B)], "B": [(B, B), (B, O)], "O
 
 class Alleles(Pooled):
     name = "alleles"
-    title = "Gene counting"
-    needs = "a column of phenotypes, then a column of their counts"
-    noun = "genotype"
-    factor_noun = "alleles"
-    options = (Option("system", "System", "abo", choices=("abo", "dominance")),)
+    title = for_tr("Gene counting")
+    needs = for_tr("a column of phenotypes, then a column of their counts")
+    noun = for_tr("genotype")
+    nouns = for_tr("genotypes")
+    factor_noun = for_tr("alleles")
+    options = (Option("system", for_tr("System"), "abo", choices=("abo", "dominance")),)
     formulas = (
         r"\hat n_{aa} = n_y \frac{p_a^2}{P(y)}, \quad \hat n_{ab} = n_y \frac{2 p_a p_b}{P(y)}",
         r"p_a = \frac{2 \hat n_{aa} + \sum_{b \ne a} \hat n_{ab}}{2N}",
@@ -34,11 +36,20 @@ class Alleles(Pooled):
         else:
             names, k = list(totals), len(totals)
             if k < 2:
-                raise InputError(f"Column “{data.names[0]}” has only one phenotype, {names[0]}.")
+                raise InputError(
+                    tr(
+                        "Column “{name}” has only one phenotype, {phenotype}.",
+                        name=data.names[0],
+                        phenotype=names[0],
+                    )
+                )
             data = self.noting_order(
                 data,
-                f"Dominance follows the sorted order of the phenotypes: {' > '.join(names)}. "
-                "Number them to choose another order.",
+                tr(
+                    "Dominance follows the sorted order of the phenotypes: {order}. Number them to "
+                    "choose another order.",
+                    order=" > ".join(names),
+                ),
             )
             self.factor_labels = _symbols(names)
             genotypes = {name: [(a, b) for b in range(a, k)] for a, name in enumerate(names)}
@@ -66,8 +77,11 @@ def _blood_groups(totals: Mapping[str, float]) -> dict[str, float]:
         group = name.strip().upper().removesuffix("型").replace("0", "O")
         if group not in BLOOD_GROUPS:
             raise InputError(
-                f"“{name}” is not a blood group: the system abo has A, B, AB and O. "
-                "For alleles that each dominate the next, choose the system dominance."
+                tr(
+                    "“{name}” is not a blood group: the system abo has A, B, AB and O. For alleles "
+                    "that each dominate the next, choose the system dominance.",
+                    name=name,
+                )
             )
         groups[group] += total
     return groups

@@ -7,6 +7,7 @@ import numpy as np
 from emviz.arrays import Array, Mask
 from emviz.data.table import Selection, Table
 from emviz.errors import InputError
+from emviz.language import for_tr, tr
 from emviz.models.arithmetic import Amount
 from emviz.models.base import Model
 from emviz.models.incomplete.completion import weights_of
@@ -15,7 +16,7 @@ from emviz.models.sheet import Sheet, weigh
 
 
 class Censored(Model):
-    needs = "two columns: a time, then an event that is 1 if it was seen and 0 if censored"
+    needs = for_tr("two columns: a time, then an event that is 1 if it was seen and 0 if censored")
     view = "lifelines"
     discrete_z = False
 
@@ -41,9 +42,9 @@ class Censored(Model):
     def show(self, sheet: Sheet) -> tuple[Amount, Amount | None]:
         """A worksheet's columns of data. Returns the times and the counts."""
         times = sheet.given(self.data.names[0], self.times[sheet.rows])
-        sheet.given(self.data.names[1], 1.0 * self.seen[sheet.rows], "0 is a censored time.")
+        sheet.given(self.data.names[1], 1.0 * self.seen[sheet.rows], tr("0 is a censored time."))
         count = sheet.counts(self.data.counts)
-        sheet.group = "expected under q"
+        sheet.group = tr("expected under q")
         return times, count
 
     def work_mean(
@@ -53,7 +54,7 @@ class Censored(Model):
         times, seen = self.times[sheet.rows], self.seen[sheet.rows]
         values = np.where(seen, times, censored.value)
         if seen[0]:
-            censored, note = Amount(times, self.data.names[0]), "This time was seen."
+            censored, note = Amount(times, self.data.names[0]), tr("This time was seen.")
         expected = sheet.derive("E[t]", censored, values=values, note=note)
         if count:
             sheet.derive(*weigh(count, "E[t]", expected))
@@ -69,11 +70,18 @@ class Censored(Model):
         self.seen, self.weights = events == 1, weights_of(data)
         if (wrong := events[~self.seen & (events != 0)]).size:
             raise InputError(
-                f"Column “{data.names[1]}” must be 1 where the event was seen and 0 where the time "
-                f"is censored, but it has {wrong[0]:g}. Give the time first, then the event."
+                tr(
+                    "Column “{name}” must be 1 where the event was seen and 0 where the time is "
+                    "censored, but it has {value:g}. Give the time first, then the event.",
+                    name=data.names[1],
+                    value=wrong[0],
+                )
             )
         if not self.seen.any():
             raise InputError(
-                f"Every time is censored (“{data.names[1]}” is always 0), so L has no maximum: "
-                "it rises for ever with the mean."
+                tr(
+                    "Every time is censored (“{name}” is always 0), so L has no maximum: it rises "
+                    "for ever with the mean.",
+                    name=data.names[1],
+                )
             )

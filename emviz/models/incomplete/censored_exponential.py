@@ -7,6 +7,7 @@ import numpy as np
 from emviz.arrays import Array
 from emviz.data.table import Selection
 from emviz.errors import InputError
+from emviz.language import for_tr, tr
 from emviz.models.arithmetic import Amount
 from emviz.models.base import EXACT, Expectation, Flag, Options, Rule
 from emviz.models.incomplete.censored import Censored
@@ -19,7 +20,7 @@ class CensoredExponential(Censored):
     """The one statistic is the expected sum of the true times."""
 
     name = "censored-exponential"
-    title = "Censored exponential"
+    title = for_tr("Censored exponential")
     formulas = (
         r"\hat t_i = c_i + \mu \quad \text{if censored at } c_i",
         r"\mu = \frac{1}{N} \sum_i \hat t_i",
@@ -29,11 +30,16 @@ class CensoredExponential(Censored):
         self.bind(data)
         if self.times.min() < 0:
             raise InputError(
-                f"Column “{data.names[0]}” has {self.times.min():g}, "
-                "but an exponential time cannot be negative."
+                tr(
+                    "Column “{name}” has {value:g}, but an exponential time cannot be negative.",
+                    name=data.names[0],
+                    value=self.times.min(),
+                )
             )
         if not self.times.any():
-            raise InputError(f"Column “{data.names[0]}” is always 0, so L would be unbounded.")
+            raise InputError(
+                tr("Column “{name}” is always 0, so L would be unbounded.", name=data.names[0])
+            )
         self.exposure = float(self.weights @ self.times)
         self.n_seen = float(self.weights @ self.seen)
         self.n_censored = self.data.total - self.n_seen
@@ -74,7 +80,7 @@ class CensoredExponential(Censored):
 
     def work(self, sheet: Sheet, q: Expectation) -> None:
         times, count = self.show(sheet)
-        note = "An exponential time has no memory: what remains of it has mean μ."
+        note = tr("An exponential time has no memory: what remains of it has mean μ.")
         self.work_mean(sheet, times + Amount(q.theta["mean"], "μ"), note, count, q.stats)
 
     def log_survival(self, theta: Theta, times: Array) -> Array:

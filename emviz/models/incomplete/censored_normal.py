@@ -6,6 +6,7 @@ import numpy as np
 
 from emviz.arrays import Array
 from emviz.data.table import Selection
+from emviz.language import for_tr, tr
 from emviz.models.arithmetic import ONE, Amount
 from emviz.models.base import EXACT, Expectation, Flag, Options, Rule
 from emviz.models.blocks import map_blocks
@@ -30,7 +31,7 @@ class Sample(NamedTuple):
 
 class CensoredNormal(Censored):
     name = "censored-normal"
-    title = "Censored normal"
+    title = for_tr("Censored normal")
     formulas = (
         r"\hat t_i = \mu + \sigma \frac{\phi(a_i)}{1 - \Phi(a_i)},"
         r" \quad a_i = \frac{c_i - \mu}{\sigma}",
@@ -124,14 +125,14 @@ class CensoredNormal(Censored):
 
         limit = (times - mean) / sd
         tail = Tail.above(limit.value)
-        a = if_censored("a", limit, "The censoring time, in standard units.", limit.value)
+        a = if_censored("a", limit, tr("The censoring time, in standard units."), limit.value)
         hazard = Amount(a.value + tail.excess, "φ({0}) / (1 − Φ({0}))", (a,))
-        h = if_censored("h", hazard, "The mean of a standard normal above a.", hazard.value)
+        h = if_censored("h", hazard, tr("The mean of a standard normal above a."), hazard.value)
         total = stats.size * (self.centre + stats.shift)
         expected = self.work_mean(sheet, mean + sd * h, "", count, total)
         spread = sd.squared * (ONE + a * h - h.squared)
         variance = if_censored("Var[t]", spread, "", sd.value**2 * tail.variance)
-        new = Amount(sheet.best["mean"], "new μ")
+        new = Amount(sheet.best["mean"], tr("new μ"))
         square = (expected - new).squared + Amount(np.nan_to_num(variance.value), variance.form)
         total = stats.size * stats.spread_about(float(new.value) - self.centre)
         summed = sheet.tally(*weigh(count, "E[(t − μ)²]", square), total, stage="M")
@@ -143,7 +144,8 @@ class CensoredNormal(Censored):
         return np.asarray(log_ndtr((theta["mean"] - times) / theta["sd"]))
 
     def explain(self, flag: Flag, q: Expectation) -> str:
-        return (
-            f"σ collapsed: every event was seen at {self.times[self.seen][0]:.10g}, and no time is "
-            "censored later. L is unbounded there, so this is not a fit."
+        return tr(
+            "σ collapsed: every event was seen at {time:.10g}, and no time is censored "
+            "later. L is unbounded there, so this is not a fit.",
+            time=self.times[self.seen][0],
         )

@@ -5,6 +5,7 @@ import numpy as np
 from emviz.arrays import Array
 from emviz.data.table import Selection
 from emviz.errors import InputError
+from emviz.language import for_tr, tr
 from emviz.models.base import Expectation, Flag, Options
 from emviz.models.incomplete.pooled import Cell, Pooled
 from emviz.models.parameters import Probability, Theta, freeze
@@ -20,26 +21,34 @@ POOLS = (
 
 class Linkage(Pooled):
     name = "linkage"
-    title = "Genetic linkage"
-    needs = "a column of four categories, then a column of their counts"
+    title = for_tr("Genetic linkage")
+    needs = for_tr("a column of four categories, then a column of their counts")
     formulas = (
         r"\hat z = y_1 \, \frac{\theta / 4}{1 / 2 + \theta / 4}",
         r"\theta = \frac{\hat z + y_4}{\hat z + y_2 + y_3 + y_4}",
     )
     factor_labels = ("θ", "1 − θ")
-    factor_noun = "cells"
+    factor_noun = for_tr("cells")
 
     def __init__(self, data: Selection, options: Options) -> None:
         data, totals = self.count(data)
         if len(totals) != len(POOLS):
             raise InputError(
-                f"{self.title} needs four categories, but column “{data.names[0]}” has "
-                f"{len(totals)}. List an empty category with a count of 0."
+                tr(
+                    "{model} needs four categories, but column “{name}” has {count}. List an empty "
+                    "category with a count of 0.",
+                    model=tr(self.title),
+                    name=data.names[0],
+                    count=len(totals),
+                )
             )
         data = self.noting_order(
             data,
-            f"The categories are taken in sorted order: {', '.join(totals)} have probabilities "
-            "1/2 + θ/4, (1 − θ)/4, (1 − θ)/4 and θ/4. Number them to choose another order.",
+            tr(
+                "The categories are taken in sorted order: {names} have probabilities 1/2 + "
+                "θ/4, (1 − θ)/4, (1 − θ)/4 and θ/4. Number them to choose another order.",
+                names=", ".join(totals),
+            ),
         )
         self.parameters = (Probability("theta", (), ["θ"], component_axis=None),)
         self.bind(data, totals, dict(zip(totals, POOLS, strict=True)))
@@ -51,4 +60,4 @@ class Linkage(Pooled):
         return freeze({"theta": factors[THETA]})
 
     def explain(self, flag: Flag, q: Expectation) -> str:
-        return "q puts every individual in the cell of probability 1/2, so θ keeps its value."
+        return tr("q puts every individual in the cell of probability 1/2, so θ keeps its value.")

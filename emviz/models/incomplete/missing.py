@@ -8,6 +8,7 @@ import numpy as np
 from emviz.arrays import Array, Mask
 from emviz.data.table import Selection
 from emviz.errors import InputError
+from emviz.language import for_tr, tr
 from emviz.models.base import EXACT, Expectation, Flag, Model, Options, Rule, flags
 from emviz.models.blocks import map_blocks
 from emviz.models.covariance import Covariance, require_spread, resolution_floor
@@ -23,8 +24,8 @@ Sums = tuple[Array, Array, float, float]
 
 class MissingNormal(Model):
     name = "missing-normal"
-    title = "Normal with missing values"
-    needs = "one or more columns of numbers, which may have blanks"
+    title = for_tr("Normal with missing values")
+    needs = for_tr("one or more columns of numbers, which may have blanks")
     view = "blanks"
     discrete_z = False
     formulas = (
@@ -130,9 +131,9 @@ class MissingNormal(Model):
         return Completion(means, sds)
 
     def explain(self, flag: Flag, q: Expectation) -> str:
-        return (
-            "The covariance collapsed: the rows that have certain columns together lie exactly on "
-            "a line or plane. L is unbounded there, so this is not a fit."
+        return tr(
+            "The covariance collapsed: the rows that have certain columns together lie "
+            "exactly on a line or plane. L is unbounded there, so this is not a fit."
         )
 
     def _random_correlation(self, strength: float, rng: np.random.Generator) -> Array:
@@ -163,18 +164,25 @@ def _usable(data: Selection) -> Selection:
     seen: Mask = ~np.isnan(x)
     for name, values, present in zip(data.names, x, seen, strict=True):
         if not present.any():
-            raise InputError(f"Column “{name}” is blank in every row. Leave it out.")
+            raise InputError(tr("Column “{name}” is blank in every row. Leave it out.", name=name))
         require_spread(values[None, present], (name,), independent=False)
     empty: Mask = np.asarray(~seen.any(axis=0))
-    data = data.keep(~empty, f"Rows with no value at all change nothing: {empty.sum():,} left out.")
+    data = data.keep(
+        ~empty,
+        tr("Rows with no value at all change nothing: {count:,} left out.", count=empty.sum()),
+    )
     overlaps = seen.astype(np.float32) @ seen.T.astype(np.float32)
     if not (apart := np.argwhere(np.triu(overlaps == 0))).size:
         return data
-    others = f" The same holds for {len(apart) - 1:,} more." * (len(apart) > 1)
-    message = (
-        f"No row has both “{data.names[apart[0, 0]]}” and “{data.names[apart[0, 1]]}”, "
-        f"so the data do not determine their correlation.{others}"
+    message = tr(
+        "No row has both “{first}” and “{second}”, so the data do not determine their correlation.",
+        first=data.names[apart[0, 0]],
+        second=data.names[apart[0, 1]],
     )
+    if len(apart) > 1:
+        message = tr(
+            "{message} The same holds for {count:,} more.", message=message, count=len(apart) - 1
+        )
     return replace(data, messages=(*data.messages, message))
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from emviz.arrays import Array
+from emviz.language import for_tr, tr
 from emviz.models.arithmetic import Amount, sub, total
 from emviz.models.base import Expectation
 from emviz.models.families.gaussian_kernels import Whitening
@@ -15,7 +16,7 @@ from emviz.models.sheet import Sheet, weigh
 if TYPE_CHECKING:
     from emviz.models.incomplete.missing import MissingNormal
 
-REGRESSED = "A blank is predicted from the row's other cells, with slopes b from the old Σ."
+REGRESSED = for_tr("A blank is predicted from the row's other cells, with slopes b from the old Σ.")
 
 
 def work_blanks(model: "MissingNormal", sheet: Sheet, q: Expectation) -> None:
@@ -27,28 +28,30 @@ def work_blanks(model: "MissingNormal", sheet: Sheet, q: Expectation) -> None:
     slopes = np.linalg.solve(covariance[np.ix_(known, known)], covariance[known])
     old = list(map(Amount, mean, symbols("μ", len(x))))
     deviations = []
-    sheet.group = "expected value"
+    sheet.group = tr("expected value")
     for j, name in enumerate(symbols("ŷ", len(x))):
-        working, note = seen[j], "This cell was seen."
+        working, note = seen[j], tr("This cell was seen.")
         if j not in known:
             terms = zip(slopes[:, j], known.tolist(), strict=True)
             working = total(
                 [old[j], *(Amount(b, sub("b", o)) * (seen[o] - old[o]) for b, o in terms)]
             )
-            note = REGRESSED
+            note = tr(REGRESSED)
         expected = sheet.derive(name, working, values=filled[j], note=note)
         if count:
             sheet.derive(*weigh(count, name, expected))
         summed = sheet.add_up(size.value * q.stats.means[0, j])
         new = sheet.update(model.parameters[0], j, 0, summed / size, summed)
-        deviations.append(expected - Amount(new, f"new {old[j].form}"))
+        deviations.append(expected - Amount(new, tr("new {symbol}", symbol=old[j].form)))
 
     def cell(i: int, j: int, name: str) -> tuple[str, Amount]:
         filled_in = deviations[i].squared if i == j else deviations[i] * deviations[j]
-        doubt = Amount(doubts[:, i, j], "variance under q" if i == j else "covariance under q")
+        doubt = Amount(
+            doubts[:, i, j], tr("variance under q") if i == j else tr("covariance under q")
+        )
         return weigh(count, name, filled_in + doubt)
 
-    sheet.group = "expected spread"
+    sheet.group = tr("expected spread")
     scatters = size.value * q.stats.spread_about(sheet.best["mean"])
     work_spread(sheet, model.covariance, 0, [size], scatters, cell)
 

@@ -10,6 +10,7 @@ import numpy as np
 from emviz.arrays import Array, log, log_factorial, xlogy
 from emviz.data.table import Column, Selection, Table, whole_numbers
 from emviz.errors import InputError
+from emviz.language import for_tr, tr
 from emviz.models.arithmetic import Amount, constant, product, total
 from emviz.models.base import Expectation, Flag
 from emviz.models.mixtures.base import shares_of
@@ -35,7 +36,8 @@ class Tally(NamedTuple):
 
 class Pooled(RowwiseModel):
     view = "pools"
-    noun = "hidden cell"
+    noun = for_tr("hidden cell")
+    nouns: ClassVar[str] = for_tr("hidden cells")
 
     counts: Array
     cells: Sequence[Sequence[Cell]]
@@ -63,19 +65,28 @@ class Pooled(RowwiseModel):
         if len(data.columns) > 2:
             raise cls.unsuited()
         if len(data.columns) == 2 and data.counts is not None:
-            raise InputError(f"The counts are given twice: “{data.names[1]}” is read as counts.")
+            raise InputError(
+                tr("The counts are given twice: “{name}” is read as counts.", name=data.names[1])
+            )
         data = data.complete()
         category = data.columns[0]
         counts = whole_numbers(data.columns[1]) if len(data.columns) == 2 else data.counts
         if counts is not None and not counts.any():
-            raise InputError(f"Every count in column “{data.names[1]}” is 0.")
+            raise InputError(tr("Every count in column “{name}” is 0.", name=data.names[1]))
         # The selection has lost the rows with a count of 0, but their categories still exist.
         listed = data.table[category.name]
         values = sorted(set(listed.values[~listed.missing].tolist()))
         if len(values) > MAX_CATEGORIES:
             raise InputError(
-                f"Column “{category.name}” has {len(values):,} categories. "
-                f"{cls.title} needs {cls.needs}, with at most {MAX_CATEGORIES}."
+                tr(
+                    "Column “{name}” has {count:,} categories. {model} needs {needs}, with at most "
+                    "{limit}.",
+                    name=category.name,
+                    count=len(values),
+                    model=tr(cls.title),
+                    needs=tr(cls.needs),
+                    limit=MAX_CATEGORIES,
+                )
             )
         totals = np.bincount(np.searchsorted(values, category.values), counts, len(values))
         return data, {_name(listed, v): float(n) for v, n in zip(values, totals, strict=True)}
@@ -135,8 +146,11 @@ class Pooled(RowwiseModel):
         rows, z_values = sheet.rows, range(self.n_components)
         sheet.labels, pool = self.row_labels[rows], self.cells[rows.start]
         listed = [", ".join(cell.label for cell in cells) for cells in self.cells[rows]]
-        note = f"The {self.noun}s that this category pools, in the order of the columns."
-        sheet.given(f"{self.noun}s", np.array(listed, dtype=object), note)
+        note = tr(
+            "The {cells} that this category pools, in the order of the columns.",
+            cells=tr(self.nouns),
+        )
+        sheet.given(tr(self.nouns), np.array(listed, dtype=object), note)
         factors = list(map(Amount, self.factors(q.theta), self._factor_symbols()))
         joints = [
             product(
@@ -150,7 +164,7 @@ class Pooled(RowwiseModel):
             if column.component is not None:
                 exists = self._coefficients[column.component, rows] > 0
                 column.values = np.where(exists, column.values, np.nan)
-        sheet.group, counted = f"{self.factor_noun} counted", []
+        sheet.group, counted = tr("{factors} counted", factors=tr(self.factor_noun)), []
         for f, label in enumerate(self.factor_labels):
             powers = self._powers[:, rows, f]
             values = sum(powers[z] * expected[z].value for z in z_values)

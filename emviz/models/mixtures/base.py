@@ -6,6 +6,7 @@ import numpy as np
 
 from emviz.arrays import Array, Indices, log, xlogy
 from emviz.data.table import Selection
+from emviz.language import tr
 from emviz.models.arithmetic import Amount, sub
 from emviz.models.base import COMPONENTS, Expectation, Flag, Option, flags
 from emviz.models.families.base import Family
@@ -29,7 +30,10 @@ class Mixture(RowwiseModel):
         """If the rows were tallied, `places` says which of the family's each one became."""
         self.data, self.family, self.counts, self.places = data, family, counts, places
         self.n_components, self.n_rows = family.n_components, family.x.shape[1]
-        self.parameters = (Simplex("weights", (self.n_components,), ["weight"]), *family.parameters)
+        self.parameters = (
+            Simplex("weights", (self.n_components,), [tr("weight")]),
+            *family.parameters,
+        )
 
     def start(self, rng: np.random.Generator) -> Theta:
         components, labels = self.family.start(self.counts, rng)
@@ -62,7 +66,7 @@ class Mixture(RowwiseModel):
             sheet.labels = [f"#{row + 1}" for row in range(self.n_rows)[rows]]
         seen = family.show(sheet, family.x[:, rows])
         joints = [
-            Amount(weight, sub("weight", k)) * family.density(seen, q.theta, k)
+            Amount(weight, sub(tr("weight"), k)) * family.density(seen, q.theta, k)
             for k, weight in enumerate(q.theta["weights"])
         ]
         shares, sizes = self.work_e_step(sheet, q, joints, family.sizes(q.stats))
@@ -90,9 +94,9 @@ class Mixture(RowwiseModel):
         shares = self.posterior(q)[flag.component]
         rows = shares >= shares.max() / 2
         n = int(rows.sum() if self.counts is None else self.counts[rows].sum())
-        return (
-            f"Component {flag.component + 1} collapsed onto {n:,} row{'s' * (n > 1)} "
-            f"{self.family.describe_rows(rows)}. L is unbounded there, so this is not a fit."
+        onto = tr("{n:,} row" if n == 1 else "{n:,} rows", n=n)
+        return self.family.explain_collapse(
+            tr("Component {number}", number=flag.component + 1), onto, rows
         )
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from emviz.arrays import Array
 from emviz.data.table import Selection, Table, whole_numbers
 from emviz.errors import InputError
+from emviz.language import for_tr, tr
 from emviz.models.base import Option, Options
 from emviz.models.families.binomial import Binomial
 from emviz.models.mixtures.base import Mixture, tally
@@ -12,11 +13,13 @@ from emviz.models.mixtures.base import Mixture, tally
 
 class BinomialMixture(Mixture):
     name = "binomial"
-    title = "Mixture of coins"
-    needs = "a column of flips (H and T, or 1 and 0), or two columns: successes, then trials"
+    title = for_tr("Mixture of coins")
+    needs = for_tr(
+        "a column of flips (H and T, or 1 and 0), or two columns: successes, then trials"
+    )
     view = "coins"
-    noun = "coin"
-    options = (Option("k", "Coins", 2, limits=(1, 100)),)
+    noun = for_tr("coin")
+    options = (Option("k", for_tr("Coins"), 2, limits=(1, 100)),)
     formulas = (
         r"q_{ik} \propto \pi_k \, p_k^{h_i} (1 - p_k)^{n_i - h_i}",
         r"\pi_k = \frac{\sum_i q_{ik}}{N}, \quad p_k = \frac{\sum_i q_{ik} h_i}{\sum_i q_{ik} n_i}",
@@ -43,8 +46,14 @@ class BinomialMixture(Mixture):
                 heads, flipped = whole_numbers(successes), whole_numbers(trials)
                 if (excess := np.flatnonzero(heads > flipped)).size:
                     raise InputError(
-                        f"A row has {heads[excess[0]]:g} successes (“{successes.name}”) in only "
-                        f"{flipped[excess[0]]:g} trials (“{trials.name}”). Give successes first."
+                        tr(
+                            "A row has {heads:g} successes (“{successes}”) in only "
+                            "{flipped:g} trials (“{trials}”). Give successes first.",
+                            heads=heads[excess[0]],
+                            successes=successes.name,
+                            flipped=flipped[excess[0]],
+                            trials=trials.name,
+                        )
                     )
                 return np.array([heads, flipped - heads])
         raise cls.unsuited()

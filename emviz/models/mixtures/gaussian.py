@@ -1,6 +1,7 @@
 """The Gaussian mixture."""
 
 from emviz.data.table import Selection
+from emviz.language import for_tr
 from emviz.models.base import COMPONENTS, Options
 from emviz.models.families.gaussian import COVARIANCE, Gaussian
 from emviz.models.mixtures.base import Mixture
@@ -8,8 +9,8 @@ from emviz.models.mixtures.base import Mixture
 
 class GaussianMixture(Mixture):
     name = "gaussian"
-    title = "Gaussian mixture"
-    needs = "one or more columns of numbers"
+    title = for_tr("Gaussian mixture")
+    needs = for_tr("one or more columns of numbers")
     view = "points"
     options = (COMPONENTS, COVARIANCE)
     formulas = (

@@ -41,8 +41,7 @@ class LatentClass(Mixture):
                 raise InputError(
                     tr(
                         "Column “{name}” has {count:,} different values, and an item "
-                        "may have at most "
-                        "{limit}. Group them, or leave it out.",
+                        "may have at most {limit}. Group them, or leave it out.",
                         name=item.name,
                         count=len(item.categories),
                         limit=MAX_CATEGORIES,

@@ -1,6 +1,7 @@
 """A mixture of Poisson distributions: each count arose at one of K rates."""
 
 from emviz.data.table import Selection, Table, whole_numbers
+from emviz.language import for_tr
 from emviz.models.base import Options
 from emviz.models.families.poisson import Poisson
 from emviz.models.mixtures.base import Mixture, tally
@@ -8,8 +9,8 @@ from emviz.models.mixtures.base import Mixture, tally
 
 class PoissonMixture(Mixture):
     name = "poisson"
-    title = "Poisson mixture"
-    needs = "one column of whole numbers from 0 up"
+    title = for_tr("Poisson mixture")
+    needs = for_tr("one column of whole numbers from 0 up")
     view = "counts"
     formulas = (
         r"q_{ik} \propto \pi_k \, \lambda_k^{y_i} e^{-\lambda_k}",

@@ -11,6 +11,7 @@ import numpy as np
 from emviz.arrays import Array, Indices, Mask, xlogy
 from emviz.data.table import Selection, Table
 from emviz.errors import InputError
+from emviz.language import for_tr, tr
 from emviz.models.arithmetic import Amount, sub
 from emviz.models.base import Expectation, Flag, Model, Option, Options, flags
 from emviz.models.kmeans import cluster
@@ -20,7 +21,7 @@ from emviz.models.sheet import Sheet
 from emviz.models.topics.corpus import Corpus
 from emviz.models.topics.text import TEXT_OPTIONS
 
-TOPICS = Option("k", "Topics", 2, limits=(1, 100))
+TOPICS = Option("k", for_tr("Topics"), 2, limits=(1, 100))
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,9 +33,9 @@ class TopicCounts:
 
 
 class TopicModel(Model):
-    needs = "one column of text, or a column of counts for each word"
+    needs = for_tr("one column of text, or a column of counts for each word")
     view = "topics"
-    noun = "topic"
+    noun = for_tr("topic")
     classifies = True
     options: ClassVar[tuple[Option, ...]] = (TOPICS, *TEXT_OPTIONS)
 
@@ -43,11 +44,20 @@ class TopicModel(Model):
         k = self.n_components = options["k"]
         if (distinct := corpus.n_distinct(k)) < k:
             raise InputError(
-                f"There are fewer different documents with words ({distinct}) than topics ({k})."
+                tr(
+                    "There are fewer different documents with words ({documents}) "
+                    "than topics ({k}).",
+                    documents=distinct,
+                    k=k,
+                )
             )
         self.data = corpus.data
         if empty := np.count_nonzero(corpus.lengths == 0):
-            message = f"Documents with no words add nothing: {empty:,} of {len(self.data):,}."
+            message = tr(
+                "Documents with no words add nothing: {count:,} of {total:,}.",
+                count=empty,
+                total=len(self.data),
+            )
             self.data = replace(self.data, messages=(*self.data.messages, message))
         self.parameters = (Simplex("topics", (k, corpus.shape[1]), corpus.vocabulary),)
 
@@ -101,18 +111,18 @@ class TopicModel(Model):
         corpus, topics = self.corpus, sheet.theta["topics"]
         documents, words = corpus.documents[sheet.rows], corpus.words[sheet.rows]
         sheet.labels = [corpus.vocabulary[word] for word in words]
-        sheet.given("document", np.array([corpus.titles[d] for d in documents], dtype=object))
+        sheet.given(tr("document"), np.array([corpus.titles[d] for d in documents], dtype=object))
         return [
             Amount(shares[documents, k], sub(name, k)) * Amount(topic[words], sub("β", k))
             for k, topic in enumerate(topics)
         ]
 
     def work_topics(self, sheet: Sheet, sizes: Sequence[Amount], stats: TopicCounts) -> None:
-        words, note = self.corpus.words[sheet.rows], "The sum over all the rows with this word."
+        words, note = self.corpus.words[sheet.rows], tr("The sum over all the rows with this word.")
         for k, size in enumerate(sizes):
-            sheet.group, title = f"topic {k + 1}", sub("word's Σ", k)
+            sheet.group, title = self.name_component(k), sub(tr("word's Σ"), k)
             summed = sheet.derive(title, None, k, values=stats.by_word[k, words], note=note)
-            sheet.update_each(sub("new β", k), self.parameters[0], words, k, summed / size)
+            sheet.update_each(sub(tr("new β"), k), self.parameters[0], words, k, summed / size)
 
     def memberships(self, q: Expectation) -> Array:
         tokens: Array = q.stats.by_document.T
@@ -130,7 +140,7 @@ class TopicModel(Model):
         return next(((i, j) for i, j in pairs if abs(topics[i] - topics[j]).sum() < 1e-2), None)
 
     def explain(self, flag: Flag, q: Expectation) -> str:
-        return f"Topic {flag.component + 1} was emptied: it explains no word."
+        return tr("Topic {number} was emptied: it explains no word.", number=flag.component + 1)
 
     @abstractmethod
     def _theta(self, topics: Array, shares: Array) -> Theta:

@@ -9,6 +9,7 @@ import numpy as np
 
 from emviz.arrays import Array, Indices
 from emviz.data.table import Selection, whole_numbers
+from emviz.language import tr
 from emviz.models.base import Options
 from emviz.models.topics.text import choose_vocabulary, count_words
 
@@ -83,7 +84,7 @@ class Corpus:
         rows = np.arange(len(self.data)) if self.data.rows is None else self.data.rows
         if self.labels:
             return [f"{row + 1} · {label}" for row, label in zip(rows, self.labels, strict=True)]
-        return [f"document {row + 1}" for row in rows]
+        return [tr("document {number}", number=row + 1) for row in rows]
 
     def pairs_of(self, document: int) -> slice:
         return slice(*self.starts[document : document + 2].tolist())

@@ -11,6 +11,7 @@ import numpy as np
 
 from emviz.arrays import Array, xlogy
 from emviz.data.table import Selection
+from emviz.language import for_tr, tr
 from emviz.models.arithmetic import sub
 from emviz.models.base import EXACT, Expectation, Option, Options, Rule
 from emviz.models.parameters import Theta, freeze
@@ -31,13 +32,13 @@ class Variational(TopicCounts):
 
 class Lda(TopicModel):
     name = "lda"
-    title = "Topics by LDA"
+    title = for_tr("Topics by LDA")
     discrete_z = False
     exact_e_step = False
     options = (
         TOPICS,
-        Option("alpha", "Prior α", 0.5, limits=(0.01, 100)),
-        Option("sweeps", "E-step sweeps", 25, limits=(1, 1_000)),
+        Option("alpha", for_tr("Prior α"), 0.5, limits=(0.01, 100)),
+        Option("sweeps", for_tr("E-step sweeps"), 25, limits=(1, 1_000)),
         *TEXT_OPTIONS,
     )
     formulas = (
@@ -91,13 +92,15 @@ class Lda(TopicModel):
         return self._phi(q, slice(None))
 
     def work(self, sheet: Sheet, q: Expectation) -> None:
-        joints = self.show(sheet, q.stats.weights, "pull")
+        joints = self.show(sheet, q.stats.weights, tr("pull"))
         count = sheet.counts(self.corpus.occurrences)
-        sheet.group = "in place of the joint"
-        note = (
+        sheet.group = tr("in place of the joint")
+        note = tr(
             "A topic's pull on this document is in proportion to exp ψ(γ), as the sweeps left it."
         )
-        odds = [sheet.derive(sub("odds", k), each, k, note=note) for k, each in enumerate(joints)]
+        odds = [
+            sheet.derive(sub(tr("odds"), k), each, k, note=note) for k, each in enumerate(joints)
+        ]
         shares, tokens = self._phi(q, sheet.rows), q.stats.by_word.sum(axis=1)
         self.work_topics(sheet, work_shares(sheet, q.rule, odds, shares, count, tokens)[1], q.stats)
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from emviz.arrays import Array, log, xlogy
 from emviz.data.table import Selection
+from emviz.language import for_tr, tr
 from emviz.models.arithmetic import sub, total
 from emviz.models.base import Expectation, Flag, Options
 from emviz.models.parameters import Held, Simplex, Theta, freeze
@@ -21,7 +22,7 @@ class Plsa(TopicModel, RowwiseModel):
     """A row is a (document, word) pair, and its z is the topic that wrote the word."""
 
     name = "plsa"
-    title = "Topics by pLSA"
+    title = for_tr("Topics by pLSA")
     formulas = (
         r"q_{dwk} \propto \pi_{dk} \, \beta_{kw}",
         r"\beta_{kw} \propto \sum_d n_{dw} q_{dwk}, \quad \pi_{dk} \propto \sum_w n_{dw} q_{dwk}",
@@ -49,18 +50,18 @@ class Plsa(TopicModel, RowwiseModel):
         return super().q_function(stats, theta) + float(choosing)
 
     def work(self, sheet: Sheet, q: Expectation) -> None:
-        joints, stats = self.show(sheet, q.theta["shares"], "share"), q.stats
+        joints, stats = self.show(sheet, q.theta["shares"], tr("share")), q.stats
         _, sizes = self.work_e_step(sheet, q, joints, stats.by_word.sum(axis=1))
         self.work_topics(sheet, sizes, stats)
         documents = self.corpus.documents[sheet.rows]
-        sheet.group, note = "this document", "The sum over all the rows of this document."
+        sheet.group, note = tr("this document"), tr("The sum over all the rows of this document.")
         sums = [
-            sheet.derive(sub("doc's Σ", k), None, k, values=values, note=note)
+            sheet.derive(sub(tr("doc's Σ"), k), None, k, values=values, note=note)
             for k, values in enumerate(stats.by_document[documents].T)
         ]
         for k, own in enumerate(sums):
             sheet.update_each(
-                sub("new share", k), self.parameters[1], documents, k, own / total(sums)
+                sub(tr("new share"), k), self.parameters[1], documents, k, own / total(sums)
             )
 
     def _theta(self, topics: Array, shares: Array) -> Theta:
@@ -107,4 +108,8 @@ class PairLabels(Sequence[str]):
         if isinstance(row, slice):
             return [self[i] for i in range(len(self))[row]]
         corpus = self.corpus
-        return f"“{corpus.vocabulary[corpus.words[row]]}” in {corpus.titles[corpus.documents[row]]}"
+        return tr(
+            "“{word}” in {document}",
+            word=corpus.vocabulary[corpus.words[row]],
+            document=corpus.titles[corpus.documents[row]],
+        )

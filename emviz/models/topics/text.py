@@ -8,13 +8,14 @@ from functools import cache, lru_cache
 
 from emviz.assets import asset
 from emviz.errors import InputError, checkpoint
+from emviz.language import for_tr, tr
 from emviz.models.base import Option, Options
 
 TEXT_OPTIONS = (
-    Option("stop_words", "Stop words", "remove", choices=("remove", "keep")),
-    Option("min_documents", "Min. documents", 1, limits=(1, 1_000_000)),
-    Option("max_share", "Max. share", 1.0, limits=(0.01, 1)),
-    Option("max_words", "Vocabulary", 1_000, limits=(2, 1_000_000)),
+    Option("stop_words", for_tr("Stop words"), "remove", choices=("remove", "keep")),
+    Option("min_documents", for_tr("Min. documents"), 1, limits=(1, 1_000_000)),
+    Option("max_share", for_tr("Max. share"), 1.0, limits=(0.01, 1)),
+    Option("max_words", for_tr("Vocabulary"), 1_000, limits=(2, 1_000_000)),
 )
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
@@ -70,16 +71,22 @@ def choose_vocabulary(bags: list[Counter[str]], options: Options) -> tuple[list[
 
     def keep(kept: list[str], reason: str) -> None:
         if len(kept) < len(words):
-            losses.append(f"{len(words) - len(kept):,} {reason}")
+            losses.append(tr(reason, n=len(words) - len(kept), fewest=fewest, share=share))
         words[:] = kept
 
-    keep([w for w in words if w not in stopped], "as stop words")
-    keep([w for w in words if spread[w] >= fewest], f"in fewer than {fewest:,} documents")
-    keep([w for w in words if spread[w] / len(bags) <= share], f"in over {share:.0%} of documents")
-    keep(words[: options["max_words"]], "as the rarest")
-    summary = f"Words kept: {len(words):,} of {len(totals):,}."
+    keep([w for w in words if w not in stopped], for_tr("{n:,} as stop words"))
+    keep(
+        [w for w in words if spread[w] >= fewest],
+        for_tr("{n:,} in fewer than {fewest:,} documents"),
+    )
+    keep(
+        [w for w in words if spread[w] / len(bags) <= share],
+        for_tr("{n:,} in over {share:.0%} of documents"),
+    )
+    keep(words[: options["max_words"]], for_tr("{n:,} as the rarest"))
+    summary = tr("Words kept: {count:,} of {total:,}.", count=len(words), total=len(totals))
     if losses:
-        summary += f" Left out: {', '.join(losses)}."
+        summary = tr("{summary} Left out: {losses}.", summary=summary, losses=", ".join(losses))
     if len(words) < 2:
-        raise InputError(f"Topics need at least two different words. {summary}")
+        raise InputError(tr("Topics need at least two different words. {summary}", summary=summary))
     return sorted(words), summary
