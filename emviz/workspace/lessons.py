@@ -116,9 +116,10 @@ def _built_in() -> dict[str, Record]:
 def _example_setup(
     tables: dict[object, Table], example: str, data: str | None = None, **changes: Any
 ) -> Setup:
-    """An example's set-up, with other fields or another of the built-in data files."""
+    """An example's set-up, with other fields or with a data file from beside the lessons."""
     base = examples()[example]
-    setup = replace(base, data=data or base.data, choices=base.choices | changes).setup()
+    file = str(asset("lessons") / data) if data else base.data
+    setup = replace(base, data=file, choices=base.choices | changes).setup()
     # Runs can be compared only if they share one table.
     return replace(setup, table=tables.setdefault((example, data), setup.table))
 
