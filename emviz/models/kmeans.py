@@ -18,14 +18,14 @@ def cluster(
     """
     n = points.shape[1]
     weights = np.ones(n) if counts is None else counts
-    sample: Indices | slice = slice(None)
+    x, w = points, weights
     if n > SAMPLE_ROWS:
         # Drawing outliers more often, with less weight, keeps small distant groups in the sample.
         pull = weights * (_distances(points, np.average(points, 1, weights)[None])[0])
+        pull = pull if pull.any() else weights  # the points may all coincide
         chance = 0.5 * weights / weights.sum() + 0.5 * pull / pull.sum()
         sample = rng.choice(n, SAMPLE_ROWS, p=chance)
-        weights = weights / chance
-    x, w = points[:, sample], weights[sample]
+        x, w = points[:, sample], weights[sample] / chance[sample]
     centres, _ = min(
         (_lloyd(x, w, x[:, spread_rows(x, w, k, rng)].T) for _ in range(tries)),
         key=lambda outcome: outcome[1],
