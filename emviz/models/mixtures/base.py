@@ -91,7 +91,8 @@ class Mixture(RowwiseModel):
     def explain(self, flag: Flag, q: Expectation) -> str:
         if flag.kind != "collapsed":
             return super().explain(flag, q)
-        shares = self.posterior(q)[flag.component]
+        # One component's shares at a time: all K of them may not fit in memory.
+        shares = np.hstack(self._map_shares(q, lambda _, block: block[flag.component].copy()))
         rows = shares >= shares.max() / 2
         n = int(rows.sum() if self.counts is None else self.counts[rows].sum())
         onto = tr("{n:,} row" if n == 1 else "{n:,} rows", n=n)
