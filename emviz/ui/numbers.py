@@ -7,13 +7,12 @@ import numpy as np
 from emviz.arrays import Array
 from emviz.engine.frame import rounding
 from emviz.engine.moment import Moment
-
-UNKNOWN = "unknown"
+from emviz.language import tr
 
 
 def fixed(value: float | None, decimals: int) -> str:
     if value is None or math.isnan(value):
-        return UNKNOWN
+        return tr("unknown")
     if abs(value) >= 1e12:
         return brief(value)
     return f"{value:z.{decimals}f}".replace("-", "−")

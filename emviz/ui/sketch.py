@@ -13,7 +13,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from emviz.arrays import Array
-from emviz.language import notate
+from emviz.language import notate, tr
 from emviz.ui import formulas, numbers
 from emviz.ui.gestures import Focus, Hover, Intention, Pick, Target, always
 from emviz.ui.sprites import draw_discs
@@ -270,11 +270,17 @@ class Sketch:
             values, labels, base = numbers.ticks(bottom, top, rect.height() / 34)
             y_ticks = list(zip(values, labels, strict=True))
             if base:
-                pixels.text(rect.left() - 50, rect.top() - 9, f"from {base}", size=11, anchor=LEFT)
+                pixels.text(
+                    rect.left() - 50,
+                    rect.top() - 9,
+                    tr("from {base}", base=base),
+                    size=11,
+                    anchor=LEFT,
+                )
         if x_ticks is None:
             values, labels, base = numbers.ticks(left, right, rect.width() / 58, whole_x)
             x_ticks = list(zip(values, labels, strict=True))
-            x_label += f"  (from {base})" if base else ""
+            x_label = tr("{label}  (from {base})", label=x_label, base=base) if base else x_label
         grid, line = QColor(self.theme.grid), QColor(self.theme.line)
         widest = 0.0
         for value, label in y_ticks:
@@ -366,7 +372,7 @@ class Sketch:
 
     def progress(self, left: float, right: float, y: float, share: float, cancelled: int) -> None:
         """A progress bar between pixel positions, with a button that sets the choice "state"."""
-        text, toggle = "Go on" if cancelled else "Cancel", Pick("state", 1 - cancelled)
+        text, toggle = tr("Go on") if cancelled else tr("Cancel"), Pick("state", 1 - cancelled)
         right = self.button(right, y, text, toggle, align=1).left() - 10
         self.pixels.bar(left, y - 3, right, y + 3, self.theme.line, radius=3)
         self.pixels.bar(left, y - 3, left + share * (right - left), y + 3, self.theme.accent, 3)

@@ -29,12 +29,17 @@ _latest_means: WeakKeyDictionary[Model, tuple[object, Indices, Array]] = WeakKey
 
 
 class Choice(NamedTuple):
-    """A drop-down in the view's title bar. An unlisted one is set only by a Pick."""
+    """A drop-down in the view's title bar. An unlisted one is set only by a Pick.
+
+    A pick goes by position, since words change with the language and the notation. Only among
+    the data's own names must its text match too, so that it lapses when the data are replaced.
+    """
 
     key: str
     options: Sequence[str]
     default: int = 0
     listed: bool = True
+    of_names: bool = False
 
 
 class Numbered(Sequence[str]):
@@ -54,7 +59,7 @@ class Picture(ABC, Generic[M]):
     margins = (58, 10, 14, 42)  # left, top, right and bottom, in pixels, around `Sketch.rect`
     zoomable = False  # by the wheel and by dragging the background
     is_still = False  # has no transition to draw
-    hint = ""  # what to try with the pointer
+    hint = ""  # what to try with the pointer, marked by `for_tr`
 
     def __init__(self, moment: Moment, picks: Picks, truth: Theta | None = None) -> None:
         self.moment, self.frame, self.theta = moment, moment.frame, moment.frame.theta
@@ -178,5 +183,6 @@ def toil(advance: Callable[[], bool], pause: float = 0.06) -> Iterator[None]:
 
 def _resolve(choice: Choice, picks: Picks) -> int:
     position, text = picks.get(choice.key, (choice.default, ""))
-    still_there = position < len(choice.options) and choice.options[position] == text
-    return position if still_there else choice.default
+    if position >= len(choice.options) or (choice.of_names and choice.options[position] != text):
+        return choice.default
+    return position

@@ -8,6 +8,7 @@ import numpy as np
 
 from emviz.arrays import Array, Indices
 from emviz.engine.moment import Moment
+from emviz.language import for_tr, tr
 from emviz.models.incomplete.missing import MissingNormal
 from emviz.models.parameters import Theta
 from emviz.ui.gestures import Focus, Hover
@@ -42,11 +43,14 @@ def _rows(model: MissingNormal, pair: tuple[int, int]) -> Rows:
 class Blanks(Picture[MissingNormal]):
     margins = (60, 28, 14, 42)
     zoomable = True
-    hint = "Drag the mean, or a handle on the ellipse. The ellipse holds 95% of the distribution."
+    hint = for_tr(
+        "Drag the mean, or a handle on the ellipse. The ellipse holds 95% of the distribution."
+    )
 
     def choices(self) -> list[Choice]:
         names = self.model.data.names
-        return [] if len(names) == 2 else [Choice("x", names), Choice("y", names, default=1)]
+        axes = [Choice("x", names, of_names=True), Choice("y", names, 1, of_names=True)]
+        return axes if len(names) > 2 else []
 
     def prepare(self) -> None:
         x, y = self.picks.get("x", 0), self.picks.get("y", 1)
@@ -90,7 +94,7 @@ class Blanks(Picture[MissingNormal]):
             x, y = np.vstack([self.trail[:-1], mean]).T
             sketch.line(x, y, colour, 1.5)
         ellipse_handles(sketch, mean, covariance, colour, self._reshaped)
-        sketch.handle(mean[0], mean[1], colour, self._moved, radius=7, tip="Drag the mean")
+        sketch.handle(mean[0], mean[1], colour, self._moved, radius=7, tip=tr("Drag the mean"))
 
     def _draw_incomplete(self, sketch: Sketch, motion: Motion["Blanks"]) -> None:
         """Without a q, a blank could be anything: its whisker crosses the whole plot."""
@@ -119,12 +123,20 @@ class Blanks(Picture[MissingNormal]):
     def _draw_key(self, sketch: Sketch) -> None:
         x, y, theme = sketch.rect.left(), sketch.rect.top() - 16, sketch.theme
         sketch.dot(x + 4, y, theme.neutral, 4)
-        x = sketch.text(x + 13, y, "seen", anchor=LEFT).right() + 18
+        x = sketch.text(x + 13, y, tr("seen"), anchor=LEFT).right() + 18
         drawn, total = len(self.rows.incomplete), self.rows.n_incomplete
-        text = f"{drawn} of " * (drawn < total) + f"{total:,} with a blank"
+        text = (
+            tr("{n} of {total:,} with a blank", n=drawn, total=total)
+            if drawn < total
+            else tr("{total:,} with a blank", total=total)
+        )
         if total:
             sketch.line([x, x + 22], y, sketch.colour(HIDDEN) if self.has_q else theme.neutral, 1.8)
-            text += ": mean ± SD under q" if self.has_q else ": somewhere on a line"
+            text = (
+                tr("{rows}: mean ± SD under q", rows=text)
+                if self.has_q
+                else tr("{rows}: somewhere on a line", rows=text)
+            )
             if self.has_q:
                 sketch.dot(x + 11, y, sketch.colour(HIDDEN), 4)
         sketch.text(x + 29, y, text, anchor=LEFT, room=sketch.rect.right() - x - 29)
@@ -136,8 +148,16 @@ class Blanks(Picture[MissingNormal]):
         if not (self.has_q and (distances < 9).any()):
             return None
         i = int(distances.argmin())
+        names = self.model.data.names
         lines = [
-            f"{self.model.data.names[column]}: {brief(mean)}" + f" ± {brief(sd)} under q" * bool(sd)
+            tr(
+                "{column}: {mean} ± {sd} under q",
+                column=names[column],
+                mean=brief(mean),
+                sd=brief(sd),
+            )
+            if sd
+            else f"{names[column]}: {brief(mean)}"
             for column, mean, sd in zip(self.pair, self.means[:, i], self.sds[:, i], strict=True)
         ]
         return Hover(Focus(row=int(self.rows.incomplete[i])), "\n".join(lines))
@@ -158,7 +178,7 @@ class Blanks(Picture[MissingNormal]):
 class OneColumn(Picture[MissingNormal]):
     """With one column a row is either whole or empty, so there is only the density to show."""
 
-    hint = "With one column nothing is hidden, and one M-step reaches the maximum."
+    hint = for_tr("With one column nothing is hidden, and one M-step reaches the maximum.")
 
     def prepare(self) -> None:
         self.heights, self.edges = np.histogram(
@@ -172,7 +192,7 @@ class OneColumn(Picture[MissingNormal]):
     def draw(self, sketch: Sketch, motion: Motion["OneColumn"]) -> None:
         mean, variance = motion.theta["mean"].item(), motion.theta["covariance"].item()
         x, peak = np.linspace(*sketch.limits[:2], 200), (2 * np.pi * variance) ** -0.5
-        sketch.axes(self.model.data.names[0], "density")
+        sketch.axes(self.model.data.names[0], tr("density"))
         for left, right, height in zip(self.edges, self.edges[1:], self.heights, strict=False):
             sketch.bar(left, 0, right, height, fade(sketch.theme.neutral, 0.45))
         with sketch.clipped():
@@ -183,7 +203,7 @@ class OneColumn(Picture[MissingNormal]):
             height,
             sketch.colour(MODEL),
             lambda x, _: self.changed(mean=[x]),
-            tip="Drag the mean",
+            tip=tr("Drag the mean"),
         )
 
 

@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor
 
 from emviz.arrays import Array, Indices
 from emviz.engine.moment import Moment
+from emviz.language import for_tr, tr
 from emviz.models.families.categorical import ItemProbabilities
 from emviz.models.mixtures.base import LISTED_ROWS
 from emviz.models.mixtures.latent_class import LatentClass
@@ -41,11 +42,11 @@ def _patterns(model: LatentClass) -> tuple[Indices, Array]:
 
 class Profiles(Picture[LatentClass]):
     margins = (52, 12, 14, 8)
-    hint = "Drag a point of a profile to change that class’s chance of that answer."
+    hint = for_tr("Drag a point of a profile to change that class’s chance of that answer.")
 
     def choices(self) -> list[Choice]:
         labels = self.model.family.probs.labels
-        pages = [f"from {label}" for label in labels[::PAGE]]
+        pages = [tr("{label} onwards", label=label) for label in labels[::PAGE]]
         return [Choice("page", pages)] if len(pages) > 1 else []
 
     def prepare(self) -> None:
@@ -68,7 +69,7 @@ class Profiles(Picture[LatentClass]):
 
     def _draw_profiles(self, sketch: Sketch, theta: Theta) -> None:
         rect, pixels, x = sketch.rect, sketch.pixels, np.arange(len(self.cells))
-        sketch.axes("", "probability", x_ticks=(), y_ticks=[(0, "0"), (0.5, "0.5"), (1, "1")])
+        sketch.axes("", tr("probability"), x_ticks=(), y_ticks=[(0, "0"), (0.5, "0.5"), (1, "1")])
         self._draw_names(sketch)
         # A line may join binary items to each other, or one item's categories.
         runs = np.where(self.probs.shown.sum(axis=1)[self.items] == 1, -1, self.items)
@@ -88,12 +89,20 @@ class Profiles(Picture[LatentClass]):
             line(y, sketch.colour(k), 2.2)
         for (k, i), y in np.ndenumerate(profiles):
             cell = Coordinate(self.probs, int(self.cells[i]), k)
-            tip = f"Class {k + 1}: P({self.probs.labels[cell.row]}) = {brief(cell.get(self.theta))}"
+            tip = tr(
+                "Class {k}: P({answer}) = {value}",
+                k=k + 1,
+                answer=self.probs.labels[cell.row],
+                value=brief(cell.get(self.theta)),
+            )
             move = partial(self._moved, cell)
             sketch.handle(i, y, sketch.colour(k), move, radius=4, component=k, tip=tip)
-        pixels.text(rect.right() + 12, rect.top() + 6, "weights", anchor=LEFT)
+        pixels.text(rect.right() + 12, rect.top() + 6, tr("weights"), anchor=LEFT)
         for k, weight in enumerate(self.theta["weights"][: int(rect.height() // 17) - 1]):
-            label, y = f"Class {k + 1} · {weight:.2f}", rect.top() + 24 + 17 * k
+            label, y = (
+                tr("Class {k} · {weight:.2f}", k=k + 1, weight=weight),
+                rect.top() + 24 + 17 * k,
+            )
             pixels.text(rect.right() + 12, y, label, sketch.colour(k), anchor=LEFT, bold=True)
 
     def _draw_names(self, sketch: Sketch) -> None:
@@ -104,16 +113,16 @@ class Profiles(Picture[LatentClass]):
             name = (middle, rect.bottom() + 12, item.name, sketch.theme.ink)
             pixels.text(*name, size=11, room=span - 2)
             for i in places:
-                category = (
-                    "= " * int(len(item.categories) == 2) + item.categories[self.categories[i]]
-                )
+                category = item.categories[self.categories[i]]
+                if len(item.categories) == 2:
+                    category = f"= {category}"
                 pixels.text(sketch.x(i), rect.bottom() + 27, category, size=11, room=room - 2)
 
     def _draw_patterns(self, sketch: Sketch, motion: Motion["Profiles"]) -> None:
         rect, pixels, theme = sketch.rect, sketch.pixels, sketch.theme
         pitch, left, right = rect.height() / len(self.rows), rect.right() + 12, rect.right() + SIDE
-        pixels.text(rect.left() - 7, rect.top() - 15, f"top {len(self.rows)}", anchor=RIGHT)
-        pixels.text(left, rect.top() - 15, "which class? q", anchor=LEFT)
+        pixels.text(rect.left() - 7, rect.top() - 15, tr("top {n}", n=len(self.rows)), anchor=RIGHT)
+        pixels.text(left, rect.top() - 15, tr("which class? q"), anchor=LEFT)
         split, size = motion.blend(lambda picture: picture.split), min(11, pitch - 3)
         colours = theme.blend(split).astype(int).tolist()
         for i, row in enumerate(self.rows.tolist()):
@@ -133,7 +142,11 @@ class Profiles(Picture[LatentClass]):
         return np.asarray(self.probs.grid(theta["item_probs"])[self.cells].T)
 
     def _hover(self, i: int, *_: float) -> Hover:
-        tip = f"{self.totals[i]:,.0f} of {self.model.data.total:,.0f} gave these answers"
+        tip = tr(
+            "{n:,.0f} of {total:,.0f} gave these answers",
+            n=self.totals[i],
+            total=self.model.data.total,
+        )
         return Hover(Focus(row=int(self.rows[i])), tip + describe_shares(self.split[:, i]))
 
     def _moved(self, cell: Coordinate, _: float, y: float) -> Theta:

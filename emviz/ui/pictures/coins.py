@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QRectF
 
+from emviz.language import for_tr, tr
 from emviz.models.mixtures.binomial import BinomialMixture
 from emviz.models.parameters import Theta
 from emviz.ui.gestures import Focus, Hover, Pick, always
@@ -17,12 +18,13 @@ from emviz.ui.theme import fade
 MOST_ROUNDS = 40
 MOST_FLIPS = 14
 SCALE_HEIGHT = 78
+FACES = {"H": for_tr("H"), "T": for_tr("T")}
 FLIP_WIDTH, SUMMARY_WIDTH = 29, 120
 
 
 class Coins(Picture[BinomialMixture]):
     margins = (16, 6, 18, 6)
-    hint = "Drag a coin along the scale to move θ, or a round's bar to change q."
+    hint = for_tr("Drag a coin along the scale to move θ, or a round's bar to change q.")
 
     def prepare(self) -> None:
         model = self.model
@@ -48,9 +50,14 @@ class Coins(Picture[BinomialMixture]):
         top = rect.top() + 22 + (room - pitch * len(self.rows)) / 2
         flips = max(map(len, self.flips), default=np.inf)
         middle = rect.left() + min(0.55 * rect.width(), FLIP_WIDTH * flips + SUMMARY_WIDTH)
-        which = "rounds" if len(self.rows) == self.model.n_rows else "some of the rounds"
-        sketch.text(rect.left(), top - 12, f"Seen: {which}", anchor=LEFT)
-        sketch.text(middle, top - 12, "Hidden: which coin? q says", anchor=LEFT)
+        seen = (
+            tr("Seen: rounds")
+            if len(self.rows) == self.model.n_rows
+            else tr("Seen: some of the rounds")
+        )
+        middle = max(middle, rect.left() + sketch.width_of(seen) + 12)
+        sketch.text(rect.left(), top - 12, seen, anchor=LEFT)
+        sketch.text(middle, top - 12, tr("Hidden: which coin? q says"), anchor=LEFT)
         split = motion.blend(lambda picture: picture.split)
         for i, row in enumerate(self.rows.tolist()):
             y, half = top + (i + 0.5) * pitch, min(13, 0.42 * pitch)
@@ -74,9 +81,11 @@ class Coins(Picture[BinomialMixture]):
         self._draw_scale(sketch.panel(scale, Limits(0, 1, 0, 1)), motion)
 
     def _summary(self, i: int) -> str:
-        counts = self.model.counts
-        times = "" if counts is None else f" × {counts[self.rows[i]]:,.0f}"
-        return f"{self.heads[i]:.0f} H, {self.tails[i]:.0f} T{times}"
+        counts, sides = (
+            self.model.counts,
+            tr("{heads:.0f} H, {tails:.0f} T", heads=self.heads[i], tails=self.tails[i]),
+        )
+        return sides if counts is None else f"{sides} × {counts[self.rows[i]]:,.0f}"
 
     def _draw_round(self, sketch: Sketch, i: int, box: QRectF) -> None:
         theme, y = sketch.theme, box.center().y()
@@ -97,10 +106,10 @@ class Coins(Picture[BinomialMixture]):
             sketch.dot(x, y, theme.muted if heads else theme.line, 0.47 * pitch)
             if pitch > 12:
                 ink = theme.paper if heads else theme.ink
-                sketch.text(x, y, side, ink, size=0.56 * pitch, bold=True)
+                sketch.text(x, y, tr(FACES[side]), ink, size=0.56 * pitch, bold=True)
 
     def _draw_scale(self, sketch: Sketch, motion: Motion["Coins"]) -> None:
-        sketch.axes("chance of heads (dots: each round's share of heads)", y_ticks=())
+        sketch.axes(tr("chance of heads (dots: each round's share of heads)"), y_ticks=())
         proportions = self.heads / np.maximum(self.heads + self.tails, 1)
         sketch.dots(proportions, 0.14, sketch.theme.blend(motion.blend(lambda p: p.split)), 3.5)
         for k, p in enumerate(motion.theta["probs"]):
@@ -108,7 +117,7 @@ class Coins(Picture[BinomialMixture]):
             trail = [frame.theta["probs"][k] for frame in self.moment.path[:-1]]
             sketch.line([*trail, p], 0.62, fade(colour, 0.45), 2)
             sketch.line(p, [0, 0.62], colour, 1.5)
-            tip = f"Drag coin {k + 1}"
+            tip = tr("Drag coin {k}", k=k + 1)
             sketch.handle(p, 0.62, colour, partial(self._moved, k), radius=9, component=k, tip=tip)
             sketch.text(p, 0.62, str(k + 1), colour, size=11, bold=True)
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from emviz.arrays import Array, Indices
+from emviz.language import for_tr, tr
 from emviz.models.mixtures.poisson import PoissonMixture
 from emviz.models.parameters import Theta
 from emviz.ui.gestures import Hover
@@ -65,7 +66,7 @@ def _bars(model: PoissonMixture) -> Bars:
 class Counts(Picture[PoissonMixture]):
     margins = (62, 10, 14, 42)
     zoomable = True
-    hint = "Drag a rate λ along the axis. Each bar is split by q."
+    hint = for_tr("Drag a rate λ along the axis. Each bar is split by q.")
 
     def prepare(self) -> None:
         self.bars = bars = _bars(self.model)
@@ -81,9 +82,10 @@ class Counts(Picture[PoissonMixture]):
         bars, edges, (_, _, bottom, top) = self.bars, self.bars.edges, sketch.limits
         most = sketch.rect.height() / 36
         values, labels, _ = ticks(max(0, bottom), max(top, -bottom), most, whole=True)
+        name = self.model.data.names[0]
         sketch.axes(
-            self.model.data.names[0] + " (logarithmic scale)" * int(bars.logarithmic),
-            "frequency" + " in each bar" * int(np.diff(bars.starts).max() > 1),
+            tr("{name} (log scale)", name=name) if bars.logarithmic else name,
+            tr("frequency in each bar") if np.diff(bars.starts).max() > 1 else tr("frequency"),
             x_ticks=self._decades(sketch) if bars.logarithmic else None,
             y_ticks=[*zip(values, labels, strict=True)],
             whole_x=True,
@@ -108,7 +110,7 @@ class Counts(Picture[PoissonMixture]):
                 _curve(sketch, centres, frequencies, sketch.colour(k), 2.2, radius)
         x, y = sketch.rect.right() - 100, sketch.rect.top() + 8
         sketch.pixels.line([x, x + 20], y, ink, 1.4)
-        sketch.pixels.text(x + 26, y, "θ expects", anchor=LEFT)
+        sketch.pixels.text(x + 26, y, tr("θ expects"), anchor=LEFT)
         self._draw_rates(sketch, motion)
 
     def _draw_rates(self, sketch: Sketch, motion: Motion["Counts"]) -> None:
@@ -118,7 +120,7 @@ class Counts(Picture[PoissonMixture]):
             trail = self.bars.place([*(f.theta["rates"][k] for f in self.moment.path[:-1]), rate])
             with sketch.clipped():
                 sketch.line(trail, y, fade(colour, 0.45), 2)
-            tip = f"Drag the rate of component {k + 1}"
+            tip = tr("Drag the rate of component {k}", k=k + 1)
             sketch.handle(x, y, colour, partial(self._moved, k), radius=9.5, component=k, tip=tip)
             if sketch.limits.left < x < sketch.limits.right:
                 sketch.text(x, y, "λ", colour, size=11, bold=True)
@@ -134,9 +136,18 @@ class Counts(Picture[PoissonMixture]):
         if not 0 <= i < len(self.bars.totals):
             return None
         first, last = self.bars.starts[i], self.bars.starts[i + 1] - 1
-        which = f"{first:,.0f}" + f" to {last:,.0f}" * int(last > first)
-        seen = f"seen {self.bars.totals[i]:,.0f}, expected {brief(self.expected[:, i].sum())}"
-        return Hover(tip=f"{which}: {seen}{describe_shares(self.split[:, i])}")
+        which = (
+            tr("{first:,.0f} to {last:,.0f}", first=first, last=last)
+            if last > first
+            else f"{first:,.0f}"
+        )
+        tip = tr(
+            "{which}: seen {seen:,.0f}, expected {expected}",
+            which=which,
+            seen=self.bars.totals[i],
+            expected=brief(self.expected[:, i].sum()),
+        )
+        return Hover(tip=tip + describe_shares(self.split[:, i]))
 
     def _moved(self, k: int, x: float, _: float) -> Theta:
         return self.with_entry("rates", k, max(self.bars.count_at(x), 0.01))

@@ -6,6 +6,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from emviz.arrays import Array, Indices
+from emviz.language import for_tr, tr
 from emviz.models.families.gaussian import Gaussian
 from emviz.models.mixtures.gaussian import GaussianMixture
 from emviz.models.parameters import Coordinate, Theta
@@ -42,7 +43,7 @@ def _bins(model: GaussianMixture) -> Bins:
 class Histogram(Picture[GaussianMixture]):
     margins = (76, 10, 14, 42)
     zoomable = True
-    hint = "Drag a peak to move a component, or a shoulder to widen it."
+    hint = for_tr("Drag a peak to move a component, or a shoulder to widen it.")
 
     def choices(self) -> list[Choice]:
         return brushes(self.model)
@@ -63,7 +64,7 @@ class Histogram(Picture[GaussianMixture]):
         theta, edges, (left, right, bottom, top) = motion.theta, self.bins.edges, sketch.limits
         values, labels, _ = ticks(max(0, bottom), max(top, -bottom), sketch.rect.height() / 40)
         sketch.axes(
-            self.model.data.names[0], "density", y_ticks=[*zip(values, labels, strict=True)]
+            self.model.data.names[0], tr("density"), y_ticks=[*zip(values, labels, strict=True)]
         )
         means, sds = theta["means"][:, 0], np.sqrt(theta["covariances"][:, 0, 0])
         around_peaks = means[:, None] + sds[:, None] * np.linspace(-3.5, 3.5, 29)
@@ -82,7 +83,7 @@ class Histogram(Picture[GaussianMixture]):
                 sketch.line(x, _densities(self.truth, x).sum(axis=0), sketch.theme.ink, 1.4, True)
         corner = sketch.rect.topLeft()
         sketch.pixels.line(corner.x() + np.array([10, 28]), corner.y() + 8, sketch.theme.ink, 1.4)
-        sketch.pixels.text(corner.x() + 34, corner.y() + 8, "mixture", anchor=(0, 0.5))
+        sketch.pixels.text(corner.x() + 34, corner.y() + 8, tr("mixture"), anchor=(0, 0.5))
         if brush := self.picks.get("brush"):
             paint(sketch, self.frame, brush - 1, partial(self._rows_near, sketch))
             return
@@ -90,9 +91,9 @@ class Histogram(Picture[GaussianMixture]):
             peak, colour = theta["weights"][k] / (sd * np.sqrt(2 * np.pi)), sketch.colour(k)
             for side in (-sd, sd):
                 widen, height = partial(self._widened, k), peak * np.exp(-0.5)
-                tip = "Drag to change σ"
+                tip = tr("Drag to change σ")
                 sketch.handle(mean + side, height, colour, widen, radius=3, component=k, tip=tip)
-            move, tip = partial(self._moved, k), f"Drag the mean of component {k + 1}"
+            move, tip = partial(self._moved, k), tr("Drag the mean of component {k}", k=k + 1)
             sketch.handle(mean, min(peak, 0.97 * top), colour, move, component=k, tip=tip)
 
     def _draw_rug(self, sketch: Sketch, motion: Motion["Histogram"]) -> None:

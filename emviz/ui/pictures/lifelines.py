@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from emviz.arrays import Array, Indices
+from emviz.language import for_tr, tr
 from emviz.models.incomplete.censored import Censored
 from emviz.models.parameters import Theta
 from emviz.ui.gestures import Focus, Hover
@@ -44,7 +45,9 @@ def _spread(n: int, most: int) -> Indices:
 
 class Lifelines(Picture[Censored]):
     margins = (52, 12, 16, 42)
-    hint = "Drag μ along the survival curve. The M-step moves it to the average of the lines' ends."
+    hint = for_tr(
+        "Drag μ along the survival curve. The M-step moves it to the average of the lines' ends."
+    )
 
     def prepare(self) -> None:
         model, q = self.model, self.frame.q
@@ -76,9 +79,12 @@ class Lifelines(Picture[Censored]):
         )
         lower = sketch.panel(rect.adjusted(0, height + 26, 0, 0), sketch.limits)
         n, total = len(self.rows), len(self.model.times)
-        lower.axes(
-            self.model.data.names[0], f"{n} of " * (n < total) + f"{total:,} rows", y_ticks=()
+        rows = (
+            tr("{n} of {total:,} rows", n=n, total=total)
+            if n < total
+            else tr("{n:,} rows", n=total)
         )
+        lower.axes(self.model.data.names[0], rows, y_ticks=())
         with lower.clipped():
             self._draw_lines(lower, motion)
         lower.region(lower.rect, hover=self._hover)
@@ -116,17 +122,17 @@ class Lifelines(Picture[Censored]):
 
     def _draw_key(self, sketch: Sketch) -> None:
         x, y, theme = sketch.rect.left() + 4, sketch.rect.top() - 11, sketch.theme
-        entries = [("seen", theme.muted), ("censored", theme.muted)]
+        entries = [(tr("seen"), theme.muted), (tr("censored"), theme.muted)]
         if self.has_q:
             entries += [
-                ("expected under q", theme.component(HIDDEN)),
-                (f"average {brief(self.average)}", ""),
+                (tr("expected under q"), theme.component(HIDDEN)),
+                (tr("average {value}", value=brief(self.average)), ""),
             ]
-        for text, colour in entries:
+        for position, (text, colour) in enumerate(entries):
             if x + 9 + sketch.width_of(text) > sketch.rect.right():
                 break
             if colour:
-                sketch.dot(x, y, colour, 3.5, hollow=text == "censored")
+                sketch.dot(x, y, colour, 3.5, hollow=position == 1)
             else:
                 sketch.line(x, [y - 6, y + 6], theme.ink, 1.4, dashed=True)
             x = sketch.text(x + 9, y, text, anchor=LEFT).right() + 20
@@ -134,13 +140,13 @@ class Lifelines(Picture[Censored]):
     def _draw_survival(self, sketch: Sketch, theta: Theta) -> None:
         left, right = sketch.limits[:2]
         colour, x = sketch.colour(MODEL), np.linspace(left, right, 160)
-        sketch.axes("", "survival", x_ticks=(), y_ticks=[(0, "0"), (1, "1")])
+        sketch.axes("", tr("survival"), x_ticks=(), y_ticks=[(0, "0"), (1, "1")])
         sketch.line(np.r_[left, self.steps[0]], np.r_[1, self.steps[1]], sketch.theme.muted, 1.4)
         if self.truth:
             sketch.line(x, self._survival(self.truth, x), sketch.theme.ink, 1.4, dashed=True)
         sketch.line(x, self._survival(theta, x), colour, 2.2)
         sketch.text(right, 1, "Kaplan–Meier", anchor=RIGHT, offset=(0, 9), halo=True)
-        sketch.text(right, 1, "model", colour, anchor=RIGHT, offset=(0, 25), halo=True)
+        sketch.text(right, 1, tr("model"), colour, anchor=RIGHT, offset=(0, 25), halo=True)
         mean = float(theta["mean"])
         handles = [("μ", mean, 6, partial(self._set, "mean", 0))]
         if "sd" in theta:
@@ -149,7 +155,7 @@ class Lifelines(Picture[Censored]):
         sketch.line(mean, [0, float(self._survival(theta, mean))], colour, 1.4)
         for name, at, radius, drag in handles:
             y = float(self._survival(theta, at))
-            sketch.handle(at, y, colour, drag, radius=radius, tip=f"Drag {name}")
+            sketch.handle(at, y, colour, drag, radius=radius, tip=tr("Drag {name}", name=name))
             label = name if name == "μ" else "μ + σ"
             sketch.text(at, y, label, colour, anchor=LEFT, offset=(8, -9), halo=True)
 
@@ -161,11 +167,16 @@ class Lifelines(Picture[Censored]):
 
     def _hover(self, _: float, y: float) -> Hover:
         i = int(np.clip(round(y), 0, len(self.rows) - 1))
-        tip = f"{'Seen' if self.seen[i] else 'Censored'} at {brief(self.times[i])}"
+        time = brief(self.times[i])
+        tip = (
+            tr("Seen at {time}", time=time) if self.seen[i] else tr("Censored at {time}", time=time)
+        )
         if (counts := self.model.data.counts) is not None:
             tip += f" × {counts[self.rows[i]]:,.0f}"
         if self.has_q and not self.seen[i]:
-            tip += f"\n{brief(self.ends[i])} ± {brief(self.sds[i])} under q"
+            tip += "\n" + tr(
+                "{mean} ± {sd} under q", mean=brief(self.ends[i]), sd=brief(self.sds[i])
+            )
         return Hover(Focus(row=int(self.rows[i])), tip)
 
 

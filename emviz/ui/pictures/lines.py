@@ -6,6 +6,7 @@ from typing import cast
 import numpy as np
 
 from emviz.arrays import Array
+from emviz.language import for_tr, tr
 from emviz.models.families.regression import Regression
 from emviz.models.mixtures.regression import RegressionMixture
 from emviz.models.parameters import Theta
@@ -26,11 +27,11 @@ def _cloud(model: RegressionMixture, predictor: int) -> Cloud:
 class Lines(Picture[RegressionMixture]):
     margins = (60, 10, 14, 42)
     zoomable = True
-    hint = "Drag a line by its middle or its ends, or widen its band of ±2σ."
+    hint = for_tr("Drag a line by its middle or its ends, or widen its band of ±2σ.")
 
     def choices(self) -> list[Choice]:
         predictors = self.model.data.names[:-1]
-        return [Choice("predictor", predictors)] if len(predictors) > 1 else []
+        return [Choice("predictor", predictors, of_names=True)] if len(predictors) > 1 else []
 
     def prepare(self) -> None:
         self.predictor = self.picks.get("predictor", 0)
@@ -76,7 +77,10 @@ class Lines(Picture[RegressionMixture]):
             for k, y in enumerate(lines):
                 sketch.line(x, y, sketch.colour(k), 2.4)
         if len(names) > 2:
-            corner, note = sketch.rect.topLeft(), "lines with the other predictors at their means"
+            corner, note = (
+                sketch.rect.topLeft(),
+                tr("lines with the other predictors at their means"),
+            )
             sketch.pixels.text(corner.x(), corner.y(), note, size=11, anchor=LEFT, halo=True)
         for k in range(len(lines)):
             self._draw_handles(sketch, theta, k)
@@ -107,11 +111,19 @@ class Lines(Picture[RegressionMixture]):
         handle = partial(sketch.handle, colour=sketch.colour(k), component=k)
         for side in (-1, 1):
             edge, widen = y[3] + side * BAND * theta["sds"][k], partial(self._widened, k, x[3])
-            handle(x[3], edge, drag=widen, radius=3, tip=f"Drag to change σ of line {k + 1}")
+            handle(
+                x[3], edge, drag=widen, radius=3, tip=tr("Drag to change σ of line {k}", k=k + 1)
+            )
         for end, pivot in ((0, 2), (2, 0)) if x[0] < x[2] else ():
             tilt = partial(self._tilted, k, x[end], x[pivot])
-            handle(x[end], y[end], drag=tilt, radius=4.5, tip=f"Drag to tilt line {k + 1}")
-        handle(x[1], y[1], drag=partial(self._moved, k), radius=7, tip=f"Drag to move line {k + 1}")
+            handle(x[end], y[end], drag=tilt, radius=4.5, tip=tr("Drag to tilt line {k}", k=k + 1))
+        handle(
+            x[1],
+            y[1],
+            drag=partial(self._moved, k),
+            radius=7,
+            tip=tr("Drag to move line {k}", k=k + 1),
+        )
 
     def _residual(self, k: int, x: float, y: float) -> float:
         return y - float(self.heights(self.theta, np.array(x))[k, 0])

@@ -9,6 +9,7 @@ import numpy as np
 from PySide6.QtCore import QRectF, QSizeF
 
 from emviz.arrays import Array, Indices
+from emviz.language import tr
 from emviz.ui.gestures import Focus, Hover, Intention, Pick, always
 from emviz.ui.numbers import brief
 from emviz.ui.pictures.base import Picture, remembered
@@ -150,7 +151,7 @@ def ellipse_handles(
                 return reshape(turn @ stretch * scale / scale[:, None])
 
             x, y = mean + length * arm / scale
-            tip = "Drag to stretch and turn" if turns else "Drag to stretch"
+            tip = tr("Drag to stretch and turn") if turns else tr("Drag to stretch")
             sketch.handle(x, y, colour, drag, radius=3, component=component, tip=tip)
 
 

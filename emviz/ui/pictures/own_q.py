@@ -9,6 +9,7 @@ from PySide6.QtCore import QRectF
 from emviz.arrays import Array, Indices
 from emviz.engine.frame import Frame
 from emviz.engine.moment import Moment
+from emviz.language import tr
 from emviz.models.base import EXACT, Rule
 from emviz.models.rowwise import RowwiseModel
 from emviz.ui.gestures import Focus, Hover, Pick, always
@@ -43,13 +44,15 @@ def drag_shares(
         return with_rows(frame, {row: np.diff(moved, prepend=0, append=1).clip(0)})
 
     if k > 1:
-        hover = Hover(Focus(row=row), "Drag to set this row's q" + describe_shares(shares, names))
+        hover = Hover(
+            Focus(row=row), tr("Drag to set this row's q") + describe_shares(shares, names)
+        )
         sketch.pixels.region(bar, hover=always(hover), drag=drag)
 
 
 def brushes(model: RowwiseModel) -> list[Choice]:
-    names = [f"paint q as {k + 1}" for k in range(model.n_components)]
-    return [Choice("brush", ["drag θ", *names])] * (model.n_rows <= MOST_DOTS)
+    names = [tr("paint q as {k}", k=k + 1) for k in range(model.n_components)]
+    return [Choice("brush", [tr("drag θ"), *names])] if model.n_rows <= MOST_DOTS else []
 
 
 def paint(
@@ -88,10 +91,17 @@ def draw_row(sketch: Sketch, y: float, moment: Moment, row: int, shares: Array) 
     model, rect, pixels = moment.model, sketch.rect, sketch.pixels
     assert isinstance(model, RowwiseModel)
     x = 14.0
-    for text, step, tip in (("‹", -1, "The row before"), ("›", 1, "The next row")):
+    for text, step, tip in (("‹", -1, tr("The row before")), ("›", 1, tr("The next row"))):
         x = pixels.button(x, y, text, Pick("row", (row + step) % model.n_rows), tip=tip).right() + 3
     room = 0.36 * rect.width()
-    pixels.text(x + 5, y, f"q of {model.name_row(row)}", sketch.theme.ink, anchor=LEFT, room=room)
+    pixels.text(
+        x + 5,
+        y,
+        tr("q of {row}", row=model.name_row(row)),
+        sketch.theme.ink,
+        anchor=LEFT,
+        room=room,
+    )
     bar = QRectF(x + room + 10, y - 11, rect.right() - x - room - 10, 22)
     names = model.z_labels[row] if model.z_labels else ()
     split_row(pixels, bar.left(), bar.top(), bar.right(), bar.bottom(), shares, names=names)

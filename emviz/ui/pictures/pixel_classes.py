@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from emviz.arrays import Array
+from emviz.language import for_tr, tr
 from emviz.models.mixtures.latent_class import LatentClass
 from emviz.models.parameters import Coordinate, Theta
 from emviz.ui.gestures import Focus, Hover
@@ -23,7 +24,7 @@ CELL = 36  # the width of an image of the data, with its gap
 
 class PixelClasses(Picture[LatentClass]):
     margins = (16, 2, 16, 8)
-    hint = "Point at an image to see its q. Click a pixel of a class to flip it."
+    hint = for_tr("Point at an image to see its q. Click a pixel of a class to flip it.")
 
     def prepare(self) -> None:
         model, n = self.model, self.model.n_rows
@@ -41,7 +42,7 @@ class PixelClasses(Picture[LatentClass]):
         self._draw_images(sketch, rect.adjusted(0, upper.height(), 0, 0), motion)
 
     def _draw_classes(self, sketch: Sketch, rect: QRectF, theta: Theta) -> None:
-        heading = "θ: each class’s chance of ink, and its weight"
+        heading = tr("θ: each class’s chance of ink, and its weight")
         sketch.text(rect.left(), rect.top() + 10, heading, anchor=LEFT, room=rect.width())
         k, aspect = self.model.n_components, self.shape[0] / self.shape[1]
         across = np.arange(1, k + 1)
@@ -59,10 +60,11 @@ class PixelClasses(Picture[LatentClass]):
             tile = self._tile(sketch, box, ink, np.array(rgb(sketch.theme.component(c))), c)
             tile.region(box, hover=partial(self._hover, c), click=partial(self._flipped, c))
             if width > 34:
-                name = f"Class {c + 1} · " * int(pitch > 90)
-                label, at = (
-                    f"{name}{self.theta['weights'][c]:.2f}",
-                    (box.center().x(), box.bottom() + 2),
+                weight, at = self.theta["weights"][c], (box.center().x(), box.bottom() + 2)
+                label = (
+                    tr("Class {k} · {weight:.2f}", k=c + 1, weight=weight)
+                    if pitch > 90
+                    else f"{weight:.2f}"
                 )
                 sketch.text(*at, label, sketch.colour(c), anchor=BELOW, bold=True)
 
@@ -73,8 +75,10 @@ class PixelClasses(Picture[LatentClass]):
         height = min(width * self.shape[0] / self.shape[1], room - 10)
         down = max(1, int(room // (height + 10)))
         count = min(len(self.rows), across * down)
-        heading = (
-            f"Seen: {count} of {self.model.data.total:,.0f} images. Hidden: which class? q says"
+        heading = tr(
+            "Seen: {n} of {total:,.0f} images. Hidden: which class? q says",
+            n=count,
+            total=self.model.data.total,
         )
         sketch.text(rect.left(), rect.top() + 11, heading, anchor=LEFT, room=rect.width())
         split = motion.blend(lambda picture: picture.split)

@@ -8,6 +8,7 @@ import numpy as np
 
 from emviz.arrays import Array
 from emviz.engine.moment import Moment
+from emviz.language import for_tr, tr
 from emviz.models.families.gaussian import Gaussian
 from emviz.models.mixtures.gaussian import GaussianMixture
 from emviz.models.parameters import Theta
@@ -26,8 +27,16 @@ class Plane:
     origin: Array
     project: Array
     lift: Array
-    labels: list[str]
     cloud: Cloud
+    names: tuple[str, ...] = ()  # of the two columns
+    explained: tuple[float, ...] = ()  # or else each principal axis's share of the variance
+
+    @property
+    def labels(self) -> list[str]:
+        return [*self.names] or [
+            tr("principal axis {i} ({share:.0%} of the variance)", i=i, share=share)
+            for i, share in enumerate(self.explained, 1)
+        ]
 
     def place(self, theta: Theta) -> tuple[Array, Array]:
         means = (theta["means"] - self.origin) @ self.project.T
@@ -39,25 +48,31 @@ def _plane(model: GaussianMixture, pair: tuple[int, int] | None) -> Plane:
     family = cast(Gaussian, model.family)
     x, d = family.x, len(family.x)
     if pair is not None:
-        pick, labels = np.eye(d)[list(pair)], [model.data.names[i] for i in pair]
-        return Plane(np.zeros(d), pick, pick.T, labels, Cloud.of(x[pair[0]], x[pair[1]]))
+        pick, names = np.eye(d)[list(pair)], tuple(model.data.names[i] for i in pair)
+        return Plane(np.zeros(d), pick, pick.T, Cloud.of(x[pair[0]], x[pair[1]]), names)
     variances, axes = np.linalg.eigh(np.corrcoef(x))
     axes, origin = axes[:, :-3:-1], x.mean(axis=1)
-    labels = [f"principal axis {i} ({variances[-i] / d:.0%} of the variance)" for i in (1, 2)]
     project = axes.T / family.sds
     cloud = Cloud.of(*(project @ x - (project @ origin)[:, None]))
-    return Plane(origin, project, axes * family.sds[:, None], labels, cloud)
+    return Plane(
+        origin, project, axes * family.sds[:, None], cloud, explained=tuple(variances[:-3:-1] / d)
+    )
 
 
 class Points(Picture[GaussianMixture]):
     margins = (60, 10, 14, 42)
     zoomable = True
-    hint = "Drag a mean, or a handle on an ellipse. The ellipses hold 95% of each component."
+    hint = for_tr(
+        "Drag a mean, or a handle on an ellipse. The ellipses hold 95% of each component."
+    )
 
     def choices(self) -> list[Choice]:
         names = self.model.data.names
-        axes = [Choice("x", ["principal axes", *names]), Choice("y", names, default=1)]
-        return axes * (len(names) > 2) + brushes(self.model)
+        axes = [
+            Choice("x", [tr("principal axes"), *names], of_names=True),
+            Choice("y", names, default=1, of_names=True),
+        ]
+        return (axes if len(names) > 2 else []) + brushes(self.model)
 
     def prepare(self) -> None:
         x, y = self.picks.get("x", 1) - 1, self.picks.get("y", 1)
@@ -111,7 +126,7 @@ class Points(Picture[GaussianMixture]):
             colour = sketch.colour(k)
             ellipse_handles(sketch, mean, covariances[k], colour, reshape, component=k, turns=turns)
         for k, (x, y) in enumerate(means):
-            tip = f"Drag the mean of component {k + 1}"
+            tip = tr("Drag the mean of component {k}", k=k + 1)
             move = partial(self._moved, k)
             sketch.handle(x, y, sketch.colour(k), move, radius=7, component=k, tip=tip)
 

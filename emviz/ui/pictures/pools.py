@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from emviz.arrays import Array
+from emviz.language import for_tr, tr
 from emviz.models.incomplete.pooled import Pooled
 from emviz.models.parameters import Theta
 from emviz.ui.gestures import Focus, Hover
@@ -20,7 +21,9 @@ LEAST_SHARE = 0.001
 
 class Pools(Picture[Pooled]):
     margins = (16, 6, 18, 10)
-    hint = "Drag a divider in the bar of θ. The M-step moves it to match the tally above it."
+    hint = for_tr(
+        "Drag a divider in the bar of θ. The M-step moves it to match the tally above it."
+    )
 
     def prepare(self) -> None:
         model, q = self.model, self.frame.q
@@ -36,10 +39,10 @@ class Pools(Picture[Pooled]):
         names = max(sketch.width_of(name, 13, bold=True) for name in model.row_labels)
         gutter = np.clip(names + sketch.width_of(f"{model.counts.max():,.0f}", 13) + 24, 84, 150)
         left, top = rect.left() + gutter, rect.top() + 8
-        sketch.text(rect.left(), top, "Seen", anchor=LEFT)
-        key = sketch.text(rect.right(), top, "count that θ expects", anchor=RIGHT)
+        sketch.text(rect.left(), top, tr("Seen"), anchor=LEFT)
+        key = sketch.text(rect.right(), top, tr("count that θ expects"), anchor=RIGHT)
         sketch.line(key.left() - 7, [top - 6, top + 6], theme.ink, 2)
-        title = f"Hidden: which {model.noun.removeprefix('hidden ')}? q says"
+        title = tr("Hidden: which {noun}? q says", noun=tr(model.noun).removeprefix("hidden "))
         sketch.text(left, top, title, anchor=LEFT, room=key.left() - left - 16)
 
         room = rect.height() - TALLY_HEIGHT - 26
@@ -106,8 +109,20 @@ class Pools(Picture[Pooled]):
         ]
 
     def _hover(self, row: int, *_: float) -> Hover:
-        seen = f"{self.model.counts[row]:,.0f} seen, {fixed(self.expected[row], 1)} expected"
-        lines = [f"{self.model.row_labels[row]}: {seen}", *self._hidden_counts(row)[:12]]
+        name, seen, expected = (
+            self.model.row_labels[row],
+            self.model.counts[row],
+            self.expected[row],
+        )
+        lines = [
+            tr(
+                "{name}: {seen:,.0f} seen, {expected} expected",
+                name=name,
+                seen=seen,
+                expected=fixed(expected, 1),
+            ),
+            *self._hidden_counts(row)[:12],
+        ]
         return Hover(Focus(row=row), "\n".join(lines))
 
     def _draw_tally(self, sketch: Sketch, motion: Motion["Pools"], left: float) -> None:
@@ -118,30 +133,34 @@ class Pools(Picture[Pooled]):
             sketch.panel(QRectF(left, y, rect.right() - left, 26), Limits(0, 1, 0, 1))
             for y in (top + 16, top + 56)
         )
-        for bar, title in (upper, f"{model.factor_noun} in q"), (lower, "θ"):
+        for bar, title in (upper, tr("{noun} in q", noun=tr(model.factor_noun))), (lower, "θ"):
             sketch.text(rect.left(), bar.rect.center().y(), title, theme.ink, size=13, anchor=LEFT)
         tally = motion.blend(lambda picture: picture.tally / (picture.tally.sum() or 1))
         shown = motion.blend(lambda picture: picture.has_q)
         upper.bar(0, 0, 1, 1, fade(theme.neutral, 0.35))
-        self._draw_shares(upper, tally, [fixed(n, 1) + " for {}" for n in self.tally], shown)
+        names = model.factor_labels
+        counts = [
+            tr("{count} for {name}", count=fixed(n, 1), name=name)
+            for name, n in zip(names, self.tally, strict=True)
+        ]
+        self._draw_shares(upper, tally, counts, shown)
         if not self.has_q:
             upper.text(0.5, 0.5, "?")
         factors = model.factors(motion.theta)
-        self._draw_shares(
-            lower, factors, ["{} = " + fixed(p, 3) for p in model.factors(self.theta)], 1
-        )
+        values = zip(names, model.factors(self.theta), strict=True)
+        self._draw_shares(lower, factors, [f"{name} = {fixed(p, 3)}" for name, p in values], 1)
         for k, (goal, edge) in enumerate(zip(tally.cumsum()[:-1], factors.cumsum(), strict=False)):
             link = [upper.x(goal), lower.x(edge)], [upper.rect.bottom(), lower.rect.top()]
             sketch.line(*link, fade(theme.muted, shown), 1.2)
-            tip = f"Drag the divider after {model.factor_labels[k]}"
+            tip = tr("Drag the divider after {name}", name=model.factor_labels[k])
             lower.handle(edge, 1, theme.ink, partial(self._divided, k), radius=5, tip=tip)
 
-    def _draw_shares(self, sketch: Sketch, shares: Array, forms: list[str], alpha: float) -> None:
+    def _draw_shares(self, sketch: Sketch, shares: Array, texts: list[str], alpha: float) -> None:
         edges = np.r_[0, shares.cumsum()]
-        for k, (name, form) in enumerate(zip(self.model.factor_labels, forms, strict=True)):
+        for k, (name, full) in enumerate(zip(self.model.factor_labels, texts, strict=True)):
             sketch.bar(edges[k], 0, edges[k + 1], 1, sketch.colour(k, alpha))
             room = shares[k] * sketch.rect.width() - 6
-            for text in (form.format(name), name):
+            for text in (full, name):
                 if sketch.width_of(text, bold=True) < room:
                     ink = fade(sketch.theme.paper, alpha)
                     sketch.text(edges[k] + shares[k] / 2, 0.5, text, ink, bold=True)

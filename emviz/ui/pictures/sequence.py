@@ -9,6 +9,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from emviz.arrays import Array, Indices
+from emviz.language import for_tr, tr
 from emviz.models.hmm.base import HiddenMarkov
 from emviz.models.parameters import Theta
 from emviz.ui.gestures import Focus, Hover
@@ -31,8 +32,12 @@ class Page(NamedTuple):
 
 
 class Clock(NamedTuple):
-    name: str
+    column: str | None
     origin: float  # the number of the first step
+
+    @property
+    def name(self) -> str:
+        return self.column or tr("time step")
 
 
 @per_model
@@ -42,7 +47,7 @@ def _clock(model: HiddenMarkov) -> Clock:
     for name in table.names("index") if len(model.sequences.starts) == 1 else ():
         if (np.diff(table[name].values) == 1).all():
             return Clock(name, float(table[name].values[0]))
-    return Clock("step", 1.0)
+    return Clock(None, 1.0)
 
 
 def _ranges(n: int) -> list[range]:
@@ -61,12 +66,17 @@ def _page(model: HiddenMarkov, steps: range, column: int) -> Page:
 
 class Sequence(Picture[HiddenMarkov]):
     margins = (66, 20, 14, 40)
-    hint = "Drag an emission, or a border in a row of transitions."
+    hint = for_tr("Drag an emission, or a border in a row of transitions.")
 
     def choices(self) -> list[Choice]:
         names, pages = self.model.data.names, _ranges(len(self.model.data))[1:]
-        titles = [f"steps {page.start + 1:,}–{page.stop:,}" for page in pages]
-        offered = [Choice("column", names), Choice("steps", ["all steps", *titles], default=1)]
+        titles = [
+            tr("steps {first:,}–{last:,}", first=page.start + 1, last=page.stop) for page in pages
+        ]
+        offered = [
+            Choice("column", names, of_names=True),
+            Choice("steps", [tr("all steps"), *titles], default=1),
+        ]
         return [choice for choice in offered if len(choice.options) > 1]
 
     def prepare(self) -> None:
@@ -112,9 +122,9 @@ class Sequence(Picture[HiddenMarkov]):
         beside = QRectF(rect.right() - side, rect.top(), side, height)
         emissions = sketch.panel(beside, Limits(0, 1, bottom, top))
         emissions.line(0, [bottom, top], sketch.theme.line, 1)
-        sketch.pixels.text(beside.left(), rect.top() - 10, "emissions", anchor=LEFT)
+        sketch.pixels.text(beside.left(), rect.top() - 10, tr("emissions"), anchor=LEFT)
         self.emissions.draw(emissions, motion.theta, self.theta)
-        sketch.pixels.text(beside.left(), below.top() + 6, "transitions", anchor=LEFT)
+        sketch.pixels.text(beside.left(), below.top() + 6, tr("transitions"), anchor=LEFT)
         rows = QRectF(beside.left() + 36, below.top() + 17, side - 38, below.height() + 15)
         self._draw_transitions(sketch, rows, motion)
 
@@ -148,14 +158,14 @@ class Sequence(Picture[HiddenMarkov]):
         colours = [sketch.colour(k) for k in range(self.model.n_components)]
         palette = np.array([*(colour.getRgb() for colour in colours), (*rgb(theme.neutral), 90)])
         for label, read, low, high in (
-            ("q(state)", lambda picture: picture.band, 0.27, 1.0),
+            (tr("q(state)"), lambda picture: picture.band, 0.27, 1.0),
             ("Viterbi", lambda picture: picture.path, 0.03, 0.21),
         ):
             shares = motion.blend(read)
             sketch.image(palette[_stacked(shares)], Limits(left, right, low, high))
             sketch.text(left, (low + high) / 2, label, anchor=RIGHT, offset=(-7, 0))
         if self.frame.q is None:
-            sketch.text((left + right) / 2, 0.63, "Hidden: which state at each step?")
+            sketch.text((left + right) / 2, 0.63, tr("Hidden: which state at each step?"))
 
     def _draw_transitions(self, sketch: Sketch, rect: QRectF, motion: Motion["Sequence"]) -> None:
         """A bar for the first state, then one for the state that follows each."""
@@ -167,11 +177,14 @@ class Sequence(Picture[HiddenMarkov]):
             split_row(bars, 0, y - half, 1, y + half, row, size)
             if pitch < 10:
                 continue
-            label, colour = (f"{i} →", sketch.colour(i - 1)) if i else ("start", None)
+            label, colour = (f"{i} →", sketch.colour(i - 1)) if i else (tr("first"), None)
             bars.text(0, y, label, colour, size=11, anchor=RIGHT, offset=(-8, 0), bold=i > 0)
             for j, border in enumerate(row.cumsum()[:-1]):
-                source = f"from state {i}" if i else "at the start"
-                tip = f"Drag to trade state {j + 1} against {j + 2}, {source}"
+                tip = (
+                    tr("Drag to trade state {j} against {k}, from state {i}", j=j + 1, k=j + 2, i=i)
+                    if i
+                    else tr("Drag to trade state {j} against {k}, at the start", j=j + 1, k=j + 2)
+                )
                 drag = partial(self._traded, i, j)
                 bars.handle(border, y, sketch.theme.muted, drag, radius=3, tip=tip)
 
@@ -189,7 +202,7 @@ class Sequence(Picture[HiddenMarkov]):
         if not (self.is_detailed and 0 <= i < len(self.page.steps)):
             return None
         value = self.emissions.values[row := self.page.steps[i]]
-        seen = "unobserved" if np.isnan(value) else self.emissions.describe(value)
+        seen = tr("unobserved") if np.isnan(value) else self.emissions.describe(value)
         tip = f"{self.clock.name} {self.first + i:.0f}: {seen}{describe_shares(self.band[:, i])}"
         return Hover(Focus(row=row), tip)
 

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from emviz.arrays import Array, log_factorial, xlogy
+from emviz.language import tr
 from emviz.models.families.categorical import Categorical, encode
 from emviz.models.families.gaussian import Gaussian
 from emviz.models.hmm.base import HiddenMarkov
@@ -80,7 +81,7 @@ class Curves(Emissions):
         self, sketch: Sketch, theta: Theta, k: int, peak: float, level: float, sd: float
     ) -> None:
         mean = Coordinate(self.family.parameters[0], self.column, k)
-        colour, tip = sketch.colour(k), f"Drag the mean of state {k + 1}"
+        colour, tip = sketch.colour(k), tr("Drag the mean of state {k}", k=k + 1)
         sketch.handle(
             peak, level, colour, lambda _, y: mean.set(theta, y), radius=8, component=k, tip=tip
         )
@@ -110,7 +111,7 @@ class Normals(Curves):
             return spread.set(theta, abs(y - level))
 
         for y in (level - sd, level + sd):
-            x, tip = peak * np.exp(-0.5), "Drag to change σ"
+            x, tip = peak * np.exp(-0.5), tr("Drag to change σ")
             sketch.handle(x, y, sketch.colour(k), widen, radius=3, component=k, tip=tip)
         super()._handles(sketch, theta, k, peak, level, sd)
 
@@ -169,7 +170,9 @@ class Symbols(Emissions):
                 sketch.text(x, y, number, size=11, anchor=LEFT, offset=(8, 0))
             if pixels > 5:
                 drag = partial(self._set, theta, Coordinate(self.family.probs, v, k), full)
-                tip = f"Drag the chance of {self.symbols[v]} in state {k + 1}"
+                tip = tr(
+                    "Drag the chance of {symbol} in state {k}", symbol=self.symbols[v], k=k + 1
+                )
                 sketch.handle(x, y, colour, drag, radius=3.5, component=k, tip=tip)
 
     def _set(self, theta: Theta, cell: Coordinate, full: float, x: float, _: float) -> Theta:

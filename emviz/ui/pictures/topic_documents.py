@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor
 
+from emviz.language import tr
 from emviz.models.topics.base import TopicModel
 from emviz.ui.gestures import Hover, Pick
 from emviz.ui.pictures.base import Choice, Motion, Picture
@@ -25,7 +26,10 @@ class Documents(Picture[TopicModel]):
 
     def choices(self) -> list[Choice]:
         corpus, k = self.model.corpus, self.model.n_components
-        pages = [f"topics {first + 1}–{min(first + PAGE, k)}" for first in range(0, k, PAGE)]
+        pages = [
+            tr("topics {first}–{last}", first=first + 1, last=min(first + PAGE, k))
+            for first in range(0, k, PAGE)
+        ]
         first = int(np.argmax(corpus.lengths > 0))
         return [
             Choice("topics", pages, listed=k > PAGE),
@@ -67,22 +71,35 @@ class Documents(Picture[TopicModel]):
 
     def draw_documents(self, sketch: Sketch, rect: QRectF, motion: Motion[Any]) -> None:
         corpus, n = self.model.corpus, len(self.documents)
-        which = (
-            "each document" if n == len(corpus.data) else f"{n} of {len(corpus.data):,} documents"
+        total = len(corpus.data)
+        title = (
+            tr("Hidden: the topics’ shares of each document, by q")
+            if n == total
+            else tr(
+                "Hidden: the topics’ shares of {n} of {total:,} documents, by q", n=n, total=total
+            )
         )
-        rect = caption(sketch, rect, f"Hidden: the topics’ shares of {which}, by q")
+        rect = caption(sketch, rect, title)
         strip = QRectF(rect.left(), rect.top(), rect.width(), 0.2 * rect.height())
         self._draw_strip(sketch.panel(strip, Limits(0, n, 0, 1)), motion)
         rect = rect.adjusted(0, strip.height() + (19 if corpus.labels else 7), 0, 0)
-        title = f"Hidden: which topic wrote each word? ({corpus.titles[self.chosen]})"
+        title = tr(
+            "Hidden: which topic wrote each word? ({title})", title=corpus.titles[self.chosen]
+        )
         self.draw_chosen(sketch, caption(sketch, rect, title), motion)
 
     def describe(self, column: int) -> Hover:
         """One of `documents`, with its largest shares."""
         corpus, document, shares = self.model.corpus, self.documents[column], self.split[:, column]
-        lines = [f"{corpus.titles[document]}: {corpus.lengths[document]:,.0f} words"]
+        lines = [
+            tr("{title}: {n:,.0f} words", title=corpus.titles[document], n=corpus.lengths[document])
+        ]
         largest = sorted(np.argsort(-shares)[:4]) if shares.any() else []
-        return Hover(tip="\n".join(lines + [f"topic {k + 1}: {shares[k]:.1%}" for k in largest]))
+        return Hover(
+            tip="\n".join(
+                lines + [tr("topic {k}: {share:.1%}", k=k + 1, share=shares[k]) for k in largest]
+            )
+        )
 
     def _draw_strip(self, sketch: Sketch, motion: Motion[Any]) -> None:
         n, theme, labels = len(self.documents), sketch.theme, self.model.corpus.labels

@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from emviz.arrays import Array, Indices
+from emviz.language import for_tr, tr
 from emviz.models.base import Model
 from emviz.models.pixels import pixel_grid
 from emviz.ui.gestures import Focus, Hover
@@ -22,7 +23,7 @@ def pixel_places(model: Model) -> Indices | None:
 
 
 class Pixels(Documents):
-    hint = "Click a document to see how q splits its pixels among the topics."
+    hint = for_tr("Click a document to see how q splits its pixels among the topics.")
     most_documents = 50
 
     def prepare(self) -> None:
@@ -37,7 +38,7 @@ class Pixels(Documents):
         self.images = self.theta["topics"][:, places]
 
     def draw_topics(self, sketch: Sketch, rect: QRectF, motion: Motion[Any]) -> None:
-        rect = caption(sketch, rect, "The topics: each pixel’s probability")
+        rect = caption(sketch, rect, tr("The topics: each pixel’s probability"))
         shades = motion.blend(lambda p: p.images / p.images.max(axis=(1, 2), keepdims=True))
         for k, cell in zip(self.topics, cells(rect, len(self.topics)), strict=True):
             self._draw_tile(sketch, cell, str(k + 1), shades[k], self.images[k], k)
@@ -46,7 +47,7 @@ class Pixels(Documents):
         """The document as the sum of the parts that q gives to the topics."""
         peak = max(1, self.seen.max())
         first = QRectF(rect.left(), rect.top(), 0.24 * rect.width(), rect.height())
-        self._draw_tile(sketch, first, "Seen", self.seen / peak, self.seen, None)
+        self._draw_tile(sketch, first, tr("Seen"), self.seen / peak, self.seen, None)
         sketch.text(first.right() + 8, first.center().y(), "=", size=18)
         shades = motion.blend(lambda p: p.parts / (p.parts.max() or 1))
         rest = cells(rect.adjusted(first.width() + 14, 0, 0, 0), len(self.topics))

@@ -10,6 +10,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from emviz.arrays import Array
+from emviz.language import for_tr, tr
 from emviz.models.parameters import Coordinate, Theta
 from emviz.models.topics.base import TopicModel
 from emviz.models.topics.text import split, word_of
@@ -33,7 +34,7 @@ class Piece(NamedTuple):
 
 
 class Words(Documents):
-    hint = "Drag the end of a word’s bar to change its probability, or click a document."
+    hint = for_tr("Drag the end of a word’s bar to change its probability, or click a document.")
 
     @property
     def lists_all(self) -> bool:
@@ -64,11 +65,11 @@ class Words(Documents):
             super().draw_documents(sketch, rect, motion)
             return
         left = rect.left() + 0.7 * rect.width()
-        caption(sketch, rect.adjusted(left - rect.left(), 0, 0, 0), "The topics’ shares, by q")
+        caption(sketch, rect.adjusted(left - rect.left(), 0, 0, 0), tr("The topics’ shares, by q"))
         rect = caption(
             sketch,
             rect.adjusted(0, 0, left - rect.right() - 8, 0),
-            "Hidden: which topic wrote each word?",
+            tr("Hidden: which topic wrote each word?"),
         )
         right, pitch = sketch.rect.right(), min(32, rect.height() / len(self.passages))
         shares, phi = motion.blend(lambda p: p.split), motion.blend(lambda p: p.phi)
@@ -87,7 +88,13 @@ class Words(Documents):
     def _draw_topic(self, sketch: Sketch, cell: QRectF, k: int, motion: Motion[Any]) -> None:
         colour, left = sketch.colour(k), cell.left() + min(84, 0.56 * cell.width())
         sketch.text(
-            left, cell.top() + 8, f"Topic {k + 1}", colour, bold=True, anchor=LEFT, offset=(-24, 0)
+            left,
+            cell.top() + 8,
+            tr("Topic {k}", k=k + 1),
+            colour,
+            bold=True,
+            anchor=LEFT,
+            offset=(-24, 0),
         )
         rows = cell.adjusted(left - cell.left(), 17, 0, 0)
         n = int(np.clip(rows.height() // 14, 1, len(self.top[k])))
@@ -101,7 +108,12 @@ class Words(Documents):
             ink = fade(sketch.theme.ink, 1 if word in earlier else motion.t)
             panel.text(0, y, name, ink, anchor=RIGHT, offset=(-5, 0), room=left - cell.left() - 3)
             panel.bar(0, y - 0.28, chance, y + 0.28, colour)
-            tip = f"p(“{name}” | topic {k + 1}) = {self.theta['topics'][k, word]:.3g}"
+            tip = tr(
+                "p(“{word}” | topic {k}) = {p:.3g}",
+                word=name,
+                k=k + 1,
+                p=self.theta["topics"][k, word],
+            )
             panel.handle(
                 chance, y, colour, partial(self._moved, k, word), radius=3, component=k, tip=tip
             )
@@ -113,7 +125,7 @@ class Words(Documents):
     def _draw_passage(self, sketch: Sketch, rect: QRectF, pieces: list[Piece], phi: Array) -> None:
         """As much as fits. A word is tinted by its q, and underlined by q's split."""
         x, top, height = rect.left(), rect.top(), min(LINE, rect.height())
-        for text, pair in pieces:
+        for text, pair in pieces or [Piece(tr("(no words)"), None)]:
             width = sketch.width_of(text) + (0 if pair is None else 6)
             # Punctuation may hang in the margin, so that it starts no line.
             if x + width > rect.right() - (16 if width > 12 else 4):
@@ -152,7 +164,7 @@ class Words(Documents):
 
 @per_model
 def _passages(model: TopicModel, documents: tuple[int, ...]) -> list[list[Piece]]:
-    return [_pieces(model, document) or [Piece("(no words)", None)] for document in documents]
+    return [_pieces(model, document) for document in documents]
 
 
 def _pieces(model: TopicModel, document: int) -> list[Piece]:
@@ -163,8 +175,11 @@ def _pieces(model: TopicModel, document: int) -> list[Piece]:
     pieces: list[Piece] = []
     if column.is_numeric:
         for word, pair in sorted(pairs.items(), key=lambda item: -corpus.counts[item[1]]):
-            times = f" × {corpus.counts[pair]:,.0f}" * bool(corpus.counts[pair] > 1)
-            pieces += [Piece(word + times, pair), Piece(" ", None)]
+            count = corpus.counts[pair]
+            pieces += [
+                Piece(f"{word} × {count:,.0f}" if count > 1 else word, pair),
+                Piece(" ", None),
+            ]
         return pieces[:MOST_PIECES]
     parts = split(column.values[document][: 100 * MOST_PIECES])
     for is_word, run in groupby(parts, lambda part: word_of(part) in pairs):

@@ -6,6 +6,7 @@ import numpy as np
 
 from emviz.engine.landscape import ascent_surface
 from emviz.engine.slices import telling_coordinates
+from emviz.language import tr
 from emviz.models.base import EXACT, Expectation, Model
 from emviz.models.parameters import Theta, flatten
 from emviz.ui.pictures.base import Choice, Motion, Picture, remembered, toil
@@ -74,11 +75,11 @@ class Ascent(Picture[Model]):
     def draw(self, sketch: Sketch, motion: Motion["Ascent"]) -> None:
         if not self.is_exact:
             sketch.notice(
-                "This run's q is not a posterior, so it lies outside the family plotted here."
+                tr("This run's q is not a posterior, so it lies outside the family plotted here.")
             )
             return
         theme, label, pixels = sketch.theme, self.coordinate.label, sketch.pixels
-        sketch.axes(label, "q: the posterior at this value")
+        sketch.axes(label, tr("q: the posterior at this value"))
         end = motion.blend(lambda picture: picture.zigzag[-1])
         path = np.vstack([self.zigzag[:-1], end])
         with sketch.clipped():
@@ -94,14 +95,18 @@ class Ascent(Picture[Model]):
             x, y = (path[i] + path[i + 1]) / 2
             sketch.text(x, y, name, theme.ink, offset=offset, bold=True)
         sketch.handle(
-            end[0], end[1], theme.ink, lambda x, _: self.coordinate.set(self.theta, x), tip="Drag θ"
+            end[0],
+            end[1],
+            theme.ink,
+            lambda x, _: self.coordinate.set(self.theta, x),
+            tip=tr("Drag θ"),
         )
         corner, y = sketch.rect.topRight(), sketch.rect.top() - 11
-        diagonal = "bound = L" if self.model.exact_e_step else "best q"
+        diagonal = tr("bound = L") if self.model.exact_e_step else tr("best q")
         pixels.text(corner.x() - 34, corner.y() + 12, diagonal, anchor=RIGHT, halo=True)
-        x = pixels.text(sketch.rect.left(), y, "— bound", theme.bound, anchor=LEFT).right() + 10
+        x = pixels.text(sketch.rect.left(), y, tr("— bound"), theme.bound, anchor=LEFT).right() + 10
         if self.model.n_free(self.moment.leg.held) > 1:
-            note = "the rest of θ is held as it is now, and the path is projected"
+            note = tr("the rest of θ is held as it is now, and the path is projected")
             pixels.text(corner.x(), y, note, anchor=RIGHT, size=11, room=corner.x() - x)
 
 

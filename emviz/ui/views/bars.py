@@ -1,11 +1,12 @@
 """L as the sum of the bound and KL, through one iteration."""
 
+from emviz.language import for_tr, tr
 from emviz.models.base import Model
 from emviz.ui.pictures.base import Motion, Picture
 from emviz.ui.sketch import Limits, Sketch, padded
 from emviz.ui.theme import fade
 
-NAMES = ("before", "after E", "after M")
+NAMES = (for_tr("before"), for_tr("after E"), for_tr("after M"))
 HALF_WIDTH = 0.34
 
 
@@ -21,9 +22,13 @@ class Bars(Picture[Model]):
 
     def draw(self, sketch: Sketch, motion: Motion["Bars"]) -> None:
         theme, floor = sketch.theme, sketch.limits.bottom
-        caption = f"iteration {self.moment.after_m.iteration}"
-        caption += " · KL unknown" * (self.frame.loglik is None)
-        sketch.axes(caption, x_ticks=list(enumerate(NAMES)), broken=True)
+        iteration = self.moment.after_m.iteration
+        caption = (
+            tr("iteration {n} · KL unknown", n=iteration)
+            if self.frame.loglik is None
+            else tr("iteration {n}", n=iteration)
+        )
+        sketch.axes(caption, x_ticks=list(enumerate(map(tr, NAMES))), broken=True)
         for x, frame in enumerate(self.frames):
             left, right, now = x - HALF_WIDTH, x + HALF_WIDTH, frame.index == self.frame.index
             if frame.index > self.frame.index:
@@ -36,16 +41,18 @@ class Bars(Picture[Model]):
             with sketch.clipped():
                 if low is None and high is not None:
                     sketch.bar(left, floor, right, high, fade(theme.neutral, 0.3))
-                    self._name(sketch, x, floor, high, "no q", theme.muted)
+                    self._name(sketch, x, floor, high, tr("no q"), theme.muted)
                 if low is not None:
                     sketch.bar(left, floor, right, low, fade(theme.bound, alpha))
-                    self._name(sketch, x, floor, low, "bound" * now, theme.paper)
+                    self._name(sketch, x, floor, low, tr("bound") if now else "", theme.paper)
                 if low is not None and high is not None:
                     sketch.bar(left, low, right, high, fade(theme.kl, alpha))
-                    self._name(sketch, x, low, high, "KL" * now, theme.paper)
+                    self._name(sketch, x, low, high, "KL" if now else "", theme.paper)
                 if high is not None:
                     sketch.line([left - 0.07, right + 0.07], high, fade(theme.ink, alpha), 2.6)
-                    sketch.text(x, high, "L" * now, theme.ink, offset=(0, -10), bold=True)
+                    sketch.text(
+                        x, high, tr("L") if now else "", theme.ink, offset=(0, -10), bold=True
+                    )
 
     @staticmethod
     def _name(sketch: Sketch, x: float, low: float, high: float, name: str, colour: str) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from PySide6.QtCore import QRectF
 
 from emviz.engine.surveys import BicByK
+from emviz.language import for_tr, tr
 from emviz.models.base import Model
 from emviz.ui.gestures import Hover, Refit, always
 from emviz.ui.numbers import fixed
@@ -21,7 +22,7 @@ class Bic(Picture[Model]):
     def prepare(self) -> None:
         model, self.survey = self.model, None
         if k := model.chosen.get("k"):
-            self.hint = "Click a K to open its best fit."
+            self.hint = for_tr("Click a K to open its best fit.")
             sizes, seed = range(max(1, k - 5), max(7, k + 3)), self.moment.leg.algorithm.seed
             self.survey = remembered(model, BicByK, None, lambda: BicByK(model, sizes, seed))
 
@@ -38,7 +39,7 @@ class Bic(Picture[Model]):
     def draw(self, sketch: Sketch, motion: Motion["Bic"]) -> None:
         survey, theme, rect = self.survey, sketch.theme, sketch.rect
         if survey is None:
-            sketch.notice("This model has no number of components to choose.")
+            sketch.notice(tr("This model has no number of components to choose."))
             return
         best = dict(sorted(survey.best.items()))
         ticks = [(k, str(k)) for k in survey.sizes]
@@ -60,14 +61,17 @@ class Bic(Picture[Model]):
             column = QRectF(sketch.x(k - 0.5), rect.top(), sketch.x(1) - sketch.x(0), rect.height())
             refit = Refit({**self.model.chosen, "k": k}, theta)
             sketch.region(
-                column, hover=always(Hover(tip=f"Open this fit, K = {k}")), click=always(refit)
+                column,
+                hover=always(Hover(tip=tr("Open this fit, K = {k}", k=k))),
+                click=always(refit),
             )
         y, pixels = rect.top() - 24, sketch.pixels
         if survey.progress < 1:
             pixels.progress(rect.left(), rect.right(), y, survey.progress, self.picks["state"])
         else:
-            note = (
-                f"−2L + p log N: lower is better. Best of {survey.STARTS} starts, nothing locked."
+            note = tr(
+                "−2L + parameters × log N: lower is better. Best of {n} starts, nothing locked.",
+                n=survey.STARTS,
             )
             pixels.text(14, y, note, anchor=LEFT, room=rect.right())
 

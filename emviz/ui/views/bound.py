@@ -8,6 +8,7 @@ import numpy as np
 
 from emviz.arrays import Array
 from emviz.engine.slices import coordinates, telling_coordinates
+from emviz.language import tr
 from emviz.models.base import Model
 from emviz.ui.numbers import decimals_for, fixed
 from emviz.ui.pictures.base import Choice, Motion, Picture, remembered, toil
@@ -24,13 +25,18 @@ class Bound(Picture[Model]):
     margins = (62, 20, 14, 44)
 
     def choices(self) -> list[Choice]:
-        labels = [f"along {coordinate.label}" for coordinate in coordinates(self.model)]
+        labels = [
+            tr("along {parameter}", parameter=coordinate.label)
+            for coordinate in coordinates(self.model)
+        ]
         is_scalar = self.model.n_free(self.moment.leg.held) == 1
-        return [Choice("along", ["whole range" if is_scalar else "along the step", *labels])]
+        return [
+            Choice("along", [tr("whole range") if is_scalar else tr("along the step"), *labels])
+        ]
 
     def prepare(self) -> None:
         moment, model, frame = self.moment, self.model, self.frame
-        self.coordinate, self.caption = None, "the line through this iteration's M-step"
+        self.coordinate, self.caption = None, tr("the line through this iteration's M-step")
         is_scalar = model.n_free(moment.leg.held) == 1
         if self.picks["along"]:
             self.coordinate = coordinates(model)[self.picks["along"] - 1]
@@ -39,10 +45,15 @@ class Bound(Picture[Model]):
         if self.coordinate:
             self.curves = Curves.along(self.coordinate, moment)
             self.x_now = self.coordinate.get(self.theta)
-            reason = "" if self.picks["along"] else "θ no longer moves, so: "
-            self.caption = self.coordinate.label
-            if not is_scalar:
-                self.caption = f"{reason}{self.caption}, with the rest held"
+            label = self.coordinate.label
+            if is_scalar:
+                self.caption = label
+            elif self.picks["along"]:
+                self.caption = tr("{parameter}, with the rest held", parameter=label)
+            else:
+                self.caption = tr(
+                    "θ no longer moves, so: {parameter}, with the rest held", parameter=label
+                )
         else:
             # An iteration's two half-steps share one line, the costliest thing on screen.
             line = partial(Curves.along_step, moment)
@@ -103,16 +114,18 @@ class Bound(Picture[Model]):
     def _draw_axes(self, sketch: Sketch) -> None:
         caption, curves = self.caption, self.curves
         if self.frame.loglik is None:
-            caption += " · L and KL are unknown here"
+            caption = tr("{caption} · L and KL are unknown here", caption=caption)
         elif not curves.is_complete:
-            caption = f"L is sketched through {np.isfinite(curves.loglik).sum()} exact points"
+            caption = tr(
+                "L is sketched through {n} exact points", n=np.isfinite(curves.loglik).sum()
+            )
         if self.coordinate:
             sketch.axes(caption, broken=True)
             return
         iteration, ink = self.moment.after_m.iteration, sketch.theme.ink
         names = [(0.0, f"({iteration - 1})")]
         if self.frame.q:
-            names.append((1.0, f"({iteration})" if curves.x_after == 1 else "best"))
+            names.append((1.0, f"({iteration})" if curves.x_after == 1 else tr("best")))
         sketch.axes(caption, x_ticks=[(x, "") for x, _ in names], broken=True)
         for x, name in names:
             at, y = sketch.x(x) - 5, sketch.rect.bottom() + 16
@@ -165,7 +178,7 @@ class Bound(Picture[Model]):
             if high is not None:
                 sketch.dot(x, high, theme.ink, 5.5)
         height = next((value for value in (low, high) if value is not None), level)
-        colour, tip = theme.bound if frame.q else theme.ink, "Drag to move θ yourself"
+        colour, tip = theme.bound if frame.q else theme.ink, tr("Drag to move θ yourself")
         sketch.handle(x, height, colour, lambda x, _: curves.slice.theta_at(x), radius=5, tip=tip)
         if t < 1 or low is None:
             return

@@ -8,6 +8,7 @@ import numpy as np
 
 from emviz.arrays import Array
 from emviz.engine.surveys import run_on
+from emviz.language import for_tr, tr
 from emviz.models.base import Model
 from emviz.ui.gestures import Hover, Pin, always
 from emviz.ui.numbers import fixed
@@ -27,10 +28,13 @@ class Course(NamedTuple):
 
 class Compare(Picture[Model]):
     margins = (62, 38, 16, 44)
-    hint = "Pin this run, change the algorithm or the start, and run again."
+    hint = for_tr("Pin this run, change the algorithm or the start, and run again.")
 
     def choices(self) -> list[Choice]:
-        return [Choice("y", ["L", "gap to best"]), Choice("x", ["by iteration", "by passes"])]
+        return [
+            Choice("y", [tr("L"), tr("gap to best")]),
+            Choice("x", [tr("by iteration"), tr("by passes")]),
+        ]
 
     def prepare(self) -> None:
         self.is_pinned = any(history is self.moment.history for _, history in self.moment.pinned)
@@ -54,17 +58,19 @@ class Compare(Picture[Model]):
 
     def draw(self, sketch: Sketch, motion: Motion["Compare"]) -> None:
         theme, rect, pixels, courses = sketch.theme, sketch.rect, sketch.pixels, self.courses
-        caption = ("iteration", "passes over the data")[self.picks["x"]]
+        caption = (tr("iteration"), tr("passes over the data"))[self.picks["x"]]
+        if self.is_long:
+            caption = tr("{name} (log scale)", name=caption)
+        if self.are_bounds:
+            caption = tr("{caption} · L is unknown: these are bounds", caption=caption)
         x_ticks = (
             [(np.log1p(n), f"{n:,}") for n in (0, 1, 10, 100, 1_000, 10_000)]
             if self.is_long
             else None
         )
         sketch.axes(
-            caption
-            + " (log scale)" * self.is_long
-            + " · L is unknown: these are bounds" * self.are_bounds,
-            "below the best" * self.picks["y"],
+            caption,
+            tr("below the best") if self.picks["y"] else "",
             x_ticks=x_ticks,
             y_ticks=decades(sketch) if self.picks["y"] else None,
             whole_x=True,
@@ -76,10 +82,10 @@ class Compare(Picture[Model]):
                 sketch.line(across, up, colour, 1.6 if course is courses[-1] else 2.6)
                 if np.isfinite(up[-1]):
                     sketch.dot(across[-1], up[-1], colour, 4)
-        text = "Unpin this run" if self.is_pinned else "Pin this run"
+        text = tr("Unpin this run") if self.is_pinned else tr("Pin this run")
         edge = pixels.button(14, rect.top() - 24, text, Pin("pin"), tip="Ctrl+K").right()
         if len(courses) == 1:
-            advice = "then change the algorithm or the start"
+            advice = tr("then change the algorithm or the start")
             pixels.text(edge + 8, rect.top() - 24, advice, anchor=LEFT, room=rect.right() - edge)
         for i, (course, colour) in enumerate(zip(courses, colours, strict=True)):
             y = (
@@ -87,7 +93,12 @@ class Compare(Picture[Model]):
                 if self.picks["y"]
                 else rect.bottom() - 19 * (len(courses) - i) + 6
             )
-            text = f"{course.name}: {fixed(course.heights[-1], 2)} after {course.x[-1]:,.0f}"
+            text = tr(
+                "{run}: {height} after {n:,.0f}",
+                run=course.name,
+                height=fixed(course.heights[-1], 2),
+                n=course.x[-1],
+            )
             name = pixels.text(
                 rect.right() - 20, y, text, colour, anchor=RIGHT, halo=True, room=rect.width() - 30
             )
@@ -95,16 +106,16 @@ class Compare(Picture[Model]):
                 cross = pixels.text(rect.right() - 8, y, "×", size=15).adjusted(-4, 0, 4, 0)
                 pixels.region(
                     name,
-                    hover=always(Hover(tip="Replay this run")),
+                    hover=always(Hover(tip=tr("Replay this run"))),
                     click=always(Pin("revisit", i)),
                 )
                 pixels.region(
-                    cross, hover=always(Hover(tip="Unpin")), click=always(Pin("unpin", i))
+                    cross, hover=always(Hover(tip=tr("Unpin"))), click=always(Pin("unpin", i))
                 )
 
     def _collect(self) -> None:
         named = [(name, history.trace) for name, history in self.moment.pinned]
-        named.append(("this run", self.moment.trace))
+        named.append((tr("this run"), self.moment.trace))
         self.are_bounds = any(np.isnan(trace["loglik"][:1]).any() for _, trace in named)
         courses = []
         for name, trace in named:

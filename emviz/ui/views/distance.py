@@ -7,19 +7,22 @@ import numpy as np
 from emviz.arrays import Array
 from emviz.engine.algorithms import Algorithm
 from emviz.engine.surveys import Limit
+from emviz.language import tr
 from emviz.models.base import Model
 from emviz.models.parameters import Theta, flatten
 from emviz.ui.pictures.base import Choice, Motion, Picture, remembered, toil
 from emviz.ui.sketch import LEFT, RIGHT, Limits, Sketch, decades, padded
 
-SPAN = Choice("span", ["whole run", "latest steps", "distance to limit"])
+
+def span_choice() -> Choice:
+    return Choice("span", [tr("whole run"), tr("latest steps"), tr("distance to limit")])
 
 
 class Distance(Picture[Model]):
     margins = (62, 24, 16, 42)
 
     def choices(self) -> list[Choice]:
-        return [SPAN]
+        return [span_choice()]
 
     def prepare(self) -> None:
         history = self.moment.history
@@ -43,11 +46,13 @@ class Distance(Picture[Model]):
         if self.limit.theta is None:
             ended = self.limit.is_complete
             sketch.notice(
-                "This run does not converge, so it has no limit." if ended else "Finding the limit…"
+                tr("This run does not converge, so it has no limit.")
+                if ended
+                else tr("Finding the limit…")
             )
             return
         theme, rect = sketch.theme, sketch.rect
-        sketch.axes("iteration", "‖θ − limit‖", y_ticks=decades(sketch), whole_x=True)
+        sketch.axes(tr("iteration"), tr("‖θ − limit‖"), y_ticks=decades(sketch), whole_x=True)
         with sketch.clipped():
             sketch.path(self.points, theme.accent, 2.2)
             for point in self.points[-40:]:
@@ -56,13 +61,13 @@ class Distance(Picture[Model]):
             x = sketch.pixels.text(
                 rect.left() - 48,
                 rect.top() - 12,
-                f"rate {self.rate:.4f}",
+                tr("rate {rate:.4f}", rate=self.rate),
                 theme.accent,
                 anchor=LEFT,
                 bold=True,
             ).right()
             if type(self.moment.leg.algorithm) is Algorithm:
-                note, room = "tends to the share of missing information", rect.right() - x + 6
+                note, room = tr("tends to the share of missing information"), rect.right() - x + 6
                 sketch.pixels.text(
                     rect.right() + 10, rect.top() - 12, note, anchor=RIGHT, size=11, room=room
                 )

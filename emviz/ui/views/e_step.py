@@ -8,6 +8,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
+from emviz.language import for_tr, tr
 from emviz.models.base import Model, Rule
 from emviz.models.rowwise import RowwiseModel
 from emviz.ui.numbers import decimals_for, fixed
@@ -18,7 +19,7 @@ from emviz.ui.theme import fade
 
 SLIDER = np.linspace(0, 2, 41)
 SNAP = 0.035
-CONTINUOUS = (
+CONTINUOUS = for_tr(
     "In this model Z is continuous. A q that is flat, or that sits on one value, has infinite KL, "
     "so there is no way from uniform to hard to slide along. θ can still be dragged."
 )
@@ -42,7 +43,7 @@ class BeTheEStep(Picture[Model]):
         frame, model = self.frame, self.model
         if not model.discrete_z:
             return
-        self.hint = "Drag along the slider, or drag a row's bar, to choose q yourself."
+        self.hint = for_tr("Drag along the slider, or drag a row's bar, to choose q yourself.")
         # After an M-step, the E-step to take is the next one.
         q, held = (frame.q, self.moment.before) if frame.phase == "E" else (frame.upcoming, frame)
         assert q is not None
@@ -67,17 +68,17 @@ class BeTheEStep(Picture[Model]):
 
     def draw(self, sketch: Sketch, motion: Motion["BeTheEStep"]) -> None:
         if not self.model.discrete_z:
-            sketch.notice(CONTINUOUS)
+            sketch.notice(tr(CONTINUOUS))
             return
         theme, frame, decimals = sketch.theme, self.frame, decimals_for(self.moment)
         powers = [
             0.0,
             *(self._unit * 10.0**n for n in range(0, 12, 1 + int(sketch.limits.bottom < -14))),
         ]
-        depths = [(self._depth(p), f"L − {p:g}" if p else "L") for p in powers]
+        depths = [(self._depth(p), tr("L − {gap:g}", gap=p) if p else tr("L")) for p in powers]
         sketch.axes(
-            "drag q along this line (the depth below L is on a log scale)",
-            x_ticks=[(0, "uniform"), (1, "the posterior"), (2, "hard")],
+            tr("drag q along this line (the depth below L is on a log scale)"),
+            x_ticks=[(0, tr("uniform")), (1, tr("the posterior")), (2, tr("hard"))],
             y_ticks=[tick for tick in depths if tick[0] > sketch.limits.bottom],
         )
         known = ~np.isnan(self.gaps)
@@ -91,18 +92,22 @@ class BeTheEStep(Picture[Model]):
         sketch.text(
             0,
             0,
-            f"L = {fixed(frame.loglik, decimals)}, whatever q is",
+            tr("L = {value}, whatever q is", value=fixed(frame.loglik, decimals)),
             theme.ink,
             size=13,
             anchor=LEFT,
             offset=(4, -14),
         )
         bound = fixed((frame.loglik or 0) - self.gap, decimals)
-        prefix, pixels = "" if frame.phase == "E" else "next ", sketch.pixels
-        for text, colour, rise in (
-            (f"{prefix}bound = {bound}", theme.bound, 34),
-            (f"{prefix}KL = {fixed(self.gap, decimals)}", theme.kl, 15),
-        ):
+        kl, pixels = fixed(self.gap, decimals), sketch.pixels
+        if frame.phase == "E":
+            upper, lower = tr("bound = {value}", value=bound), f"KL = {kl}"
+        else:
+            upper, lower = (
+                tr("next bound = {value}", value=bound),
+                tr("next KL = {value}", value=kl),
+            )
+        for text, colour, rise in ((upper, theme.bound, 34), (lower, theme.kl, 15)):
             at = sketch.x(1), sketch.rect.bottom() - rise
             pixels.text(*at, text, colour, size=14, bold=True, halo=True)
         rule = Rule(rows=self.q.rule.rows)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from emviz.language import for_tr, tr
 from emviz.models.base import Model
 from emviz.models.rowwise import RowwiseModel
 from emviz.ui.numbers import fixed
@@ -11,7 +12,7 @@ from emviz.ui.sketch import LEFT, RIGHT, Limits, Sketch
 from emviz.ui.theme import fade
 
 VISIBLE_SHARE = 0.004  # a z with less weight than this is counted, but not drawn
-NO_ROWS = (
+NO_ROWS = for_tr(
     "This picture needs a row whose hidden z takes one of a few values. Here Z is continuous, or "
     "ties the rows together. “The proof, with numbers” shows the same inequality for all the data."
 )
@@ -29,7 +30,7 @@ class Jensen(Picture[Model]):
         model = self.model
         if not isinstance(model, RowwiseModel):
             return
-        self.hint = "Drag the bar to change q, or click a point of the data for its row."
+        self.hint = for_tr("Drag the bar to change q, or click a point of the data for its row.")
         rows = slice(self.picks["row"], self.picks["row"] + 1)
         logs = model.log_joint(self.theta, rows)[:, 0]
         if self.frame.q:
@@ -55,16 +56,16 @@ class Jensen(Picture[Model]):
 
     def draw(self, sketch: Sketch, motion: Motion["Jensen"]) -> None:
         if "row" not in self.picks:
-            sketch.notice(NO_ROWS)
+            sketch.notice(tr(NO_ROWS))
             return
         assert isinstance(self.model, RowwiseModel)
         theme, row = sketch.theme, self.picks["row"]
         base, q = motion.blend(lambda p: p.log_marginal), motion.blend(lambda p: p.q)
         logs = motion.blend(lambda picture: picture.log_ratios)
-        caption = "p(y, z) / q(z), in units of p(y)"
-        sketch.axes(
-            caption + (" · no q yet, so a uniform one" if self.frame.q is None else ""), "log"
-        )
+        caption = tr("p(y, z) / q(z), in units of p(y)")
+        if self.frame.q is None:
+            caption = tr("{caption} · no q yet, so a uniform one", caption=caption)
+        sketch.axes(caption, tr("logarithm"))
         heights = np.linspace(sketch.limits.bottom, sketch.limits.top, 120)
         order = [z for z in np.argsort(logs).tolist() if q[z] > VISIBLE_SHARE]
         x, y = np.exp(logs), base + logs
@@ -95,13 +96,17 @@ class Jensen(Picture[Model]):
         lines = [
             (r"\log \mathbb{E}_q [p / q]", self.log_mean, theme.ink),
             (r"\mathbb{E}_q [\log (p / q)]", self.mean_log, theme.bound),
-            (r"\text{Jensen's gap}", gap, theme.kl),
+            ("", gap, theme.kl),
         ]
         if self.log_marginal - self.log_mean > 1e-9:  # q has dropped a possible z altogether
             lines.insert(0, (r"\log p(y)", self.log_marginal, theme.muted))
         for i, (latex, value, colour) in enumerate(reversed(lines)):
             y, pixels = corner.y() - 16 - 22 * i, sketch.pixels
-            pixels.formula(corner.x() - 84, y, latex, colour, size=15, align=1, halo=True)
+            if latex:
+                pixels.formula(corner.x() - 84, y, latex, colour, size=15, align=1, halo=True)
+            else:
+                name = tr("Jensen's gap")
+                pixels.text(corner.x() - 84, y, name, colour, size=13, anchor=RIGHT, halo=True)
             pixels.text(
                 corner.x() - 76, y, f"= {fixed(value, 4)}", colour, size=13, anchor=LEFT, halo=True
             )

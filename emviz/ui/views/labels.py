@@ -5,8 +5,9 @@ from PySide6.QtCore import QRectF
 from emviz.engine.labels import Agreement, Counted, find_labels
 from emviz.engine.starts import keep_held
 from emviz.errors import InputError
+from emviz.language import for_tr, tr
 from emviz.models.base import Model
-from emviz.ui.gestures import Focus, Hover, Intention, Pick, Refit, StartAt
+from emviz.ui.gestures import Focus, Hover, Intention, Pick, Refit, StartAt, always
 from emviz.ui.numbers import fixed
 from emviz.ui.pictures.base import Choice, Motion, Numbered, Picture, per_model
 from emviz.ui.sketch import LEFT, RIGHT, Sketch
@@ -16,7 +17,7 @@ from emviz.ui.views.scrolling import shade
 _labels_of = per_model(find_labels)
 _FAR = Numbered(10**7)
 
-MORAL = (
+MORAL = for_tr(
     "Counting is one M-step, with q sure of each row's true label. EM has only its own q to count "
     "with. It climbs L, which knows no labels, so it need not end at the counted θ."
 )
@@ -34,7 +35,7 @@ class TrueLabels(Picture[Model]):
         self.found = _labels_of(self.model) if self.model.classifies else []
         columns = [labels.column for labels in self.found]
         return [
-            Choice("labels", columns, listed=len(columns) > 1),
+            Choice("labels", columns, listed=len(columns) > 1, of_names=True),
             Choice("revealed", ["no", "yes"], listed=False),
             Choice("top", _FAR, listed=False),
             Choice("left", _FAR, listed=False),
@@ -69,13 +70,17 @@ class TrueLabels(Picture[Model]):
 
     def _objection(self) -> str:
         if not self.model.classifies:
-            return (
-                f"In this model ({self.model.title}) what is hidden is not a group that each row "
-                "belongs to, so no column of labels could reveal it."
+            return tr(
+                "In this model ({model}) what is hidden is not a group that each row belongs "
+                "to, so no column of labels could reveal it.",
+                model=tr(self.model.title),
             )
-        return (not self.found) * (
-            f"This table has no spare column that names each row's {self.model.noun}, so the data "
-            "stay incomplete. Five rounds, iris, the digits and generated samples have one."
+        if self.found:
+            return ""
+        return tr(
+            "This table has no spare column that names each row's {noun}, so the data stay "
+            "incomplete. Five rounds, iris, the digits and generated samples have one.",
+            noun=tr(self.model.noun),
         )
 
     def _warning(self) -> str:
@@ -83,11 +88,16 @@ class TrueLabels(Picture[Model]):
         for flag in self.counted.flags:
             if flag.kind == "collapsed":
                 name = self.labels.names[flag.component]
-                return f"Counting collapses: the rows labelled {name} have no spread."
-        notes = [f"There are {n_labels} labels, but K = {k}."] * (n_labels != k)
+                return tr(
+                    "Counting collapses: the rows labelled {label} have no spread.", label=name
+                )
+        notes = [tr("There are {n} labels, but K = {k}.", n=n_labels, k=k)] if n_labels != k else []
         if left_out := self.model.data.total - self.agreement.confusion.sum():
             notes.append(
-                f"Rows with no label, or nothing to judge by, are left out: {left_out:,.0f}."
+                tr(
+                    "Rows with no label, or nothing to judge by, are left out: {n:,.0f}.",
+                    n=left_out,
+                )
             )
         return " ".join(notes)
 
@@ -101,13 +111,17 @@ class TrueLabels(Picture[Model]):
 
     def _draw_invitation(self, sketch: Sketch) -> None:
         rect, labels = sketch.rect, self.labels
-        names = ", ".join(labels.names[:4]) + ", …" * (len(labels.names) > 4)
+        names = ", ".join([*labels.names[:4], "…"] if labels.names[4:] else labels.names)
         sketch.panel(rect.adjusted(16, 0, -16, -30)).notice(
-            f"The column “{labels.column}” labels the rows ({names}), and EM never sees it.\n\n"
-            "With it the data are complete, and fitting is only counting."
+            tr(
+                "The column “{column}” labels the rows ({names}), and EM never sees it.\n\nWith "
+                "it the data are complete, and fitting is only counting.",
+                column=labels.column,
+                names=names,
+            )
         )
         y = min(rect.center().y() + 56, rect.bottom() - 12)
-        sketch.button(rect.center().x(), y, "Reveal the labels", Pick("revealed", 1), align=0.5)
+        sketch.button(rect.center().x(), y, tr("Reveal the labels"), Pick("revealed", 1), align=0.5)
 
     def _draw_revealed(self, sketch: Sketch) -> None:
         rect, y = sketch.rect, sketch.rect.bottom() - 12
@@ -119,16 +133,19 @@ class TrueLabels(Picture[Model]):
         lower = rect.adjusted(0, height + 6, 0, -29 - 17 * bool(self.warning))
         end = self.fits.draw(sketch.panel(lower), self.picks["top"], self.picks["left"])
         if lower.bottom() - end > 62:
-            sketch.paragraph(QRectF(rect.left(), end + 12, rect.width(), 50), MORAL, size=12)
+            sketch.paragraph(QRectF(rect.left(), end + 12, rect.width(), 50), tr(MORAL), size=12)
         sketch.text(
             rect.left(), y - 22, self.warning, sketch.theme.warning, anchor=LEFT, room=rect.width()
         )
         if self.start:
-            text, tip = "Start EM from the counted θ", "Locked parameters keep their values"
+            text, tip = tr("Start EM from the counted θ"), tr("Locked parameters keep their values")
             if isinstance(self.start, Refit):
-                text, tip = f"{text}, with K = {len(self.labels.names)}", "This lifts any locks"
+                text, tip = (
+                    tr("Start EM from the counted θ, with K = {k}", k=len(self.labels.names)),
+                    tr("This lifts any locks"),
+                )
             sketch.button(rect.left(), y, text, self.start, tip=f"{text}\n{tip}")
-        sketch.button(rect.right(), y, "Hide the labels", Pick("revealed", 0), align=1)
+        sketch.button(rect.right(), y, tr("Hide the labels"), Pick("revealed", 0), align=1)
 
     def _draw_confusion(self, sketch: Sketch, box: QRectF) -> None:
         theme, confusion, names = sketch.theme, self.agreement.confusion, self.labels.names
@@ -138,7 +155,7 @@ class TrueLabels(Picture[Model]):
         left, top = box.left() + margin, box.top() + 34
         width = min(64, (box.right() - left) / len(columns))
         height = min(30, (box.bottom() - top) / len(rows))
-        size, heading = min(12, int(height) - 1), f"likeliest {self.model.noun}"
+        size, heading = min(12, int(height) - 1), tr("likeliest {noun}", noun=tr(self.model.noun))
         sketch.text(left + width * len(columns) / 2, box.top() + 8, heading, size=11)
         sketch.text(box.left(), top - 9, self.labels.column, size=11, anchor=LEFT, room=margin - 4)
         for j, z in enumerate(columns if width >= 12 else ()):
@@ -156,8 +173,16 @@ class TrueLabels(Picture[Model]):
                 if self.frame.q:
                     text, share = f"{count:,.0f}", count / max(confusion[label].sum(), 1)
                     shade(sketch, cell, sketch.colour(z, 0.55 * share + 0.08 * (count > 0)), 3)
-                    hover = Hover(Focus(z), f"{names[label]}, in {self.model.noun} {z + 1}: {text}")
-                    sketch.region(cell, hover=lambda x, y, hover=hover: hover)  # type: ignore[misc]
+                    hover = Hover(
+                        Focus(z),
+                        tr(
+                            "{label}, in {component}: {count}",
+                            label=names[label],
+                            component=self.model.name_component(z),
+                            count=text,
+                        ),
+                    )
+                    sketch.region(cell, hover=always(hover))
                 fitting = min(size, int(12 * (width - 4) / sketch.width_of(text, 12, bold=True)))
                 if fitting >= 7:
                     ink = theme.ink if count and self.frame.q else theme.muted
@@ -169,17 +194,20 @@ class TrueLabels(Picture[Model]):
     def _draw_scores(self, sketch: Sketch, box: QRectF) -> None:
         agreement, total = self.agreement, self.agreement.confusion.sum()
         shade(sketch, box, sketch.theme.panel, 8)
-        scores = [("Agreeing", "after an E-step"), ("Adjusted Rand index", "")]
+        scores = [(tr("Agreeing"), tr("after an E-step")), (tr("Adjusted Rand index"), "")]
         if self.frame.q and total:
             share = round(100 * agreement.agreeing / total, 1)
             share = min(share, 99.9) if agreement.agreeing < total else share
             scores = [
-                (f"{agreement.agreeing:,.0f} of {total:,.0f} agree", f"{share:g}%"),
-                ("Adjusted Rand index", fixed(agreement.adjusted_rand, 3)),
+                (
+                    tr("{n:,.0f} of {total:,.0f} agree", n=agreement.agreeing, total=total),
+                    f"{share:g}%",
+                ),
+                (tr("Adjusted Rand index"), fixed(agreement.adjusted_rand, 3)),
             ]
         scores += [
-            ("L at the counted θ", fixed(self.counted.loglik, 2)),
-            ("L at EM's θ", fixed(self.frame.loglik, 2)),
+            (tr("L at the counted θ"), fixed(self.counted.loglik, 2)),
+            (tr("L at EM's θ"), fixed(self.frame.loglik, 2)),
         ]
         pitch = (box.height() - 10) / len(scores)
         for i, (name, value) in enumerate(scores):

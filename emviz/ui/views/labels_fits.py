@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF
 
 from emviz.arrays import Array
 from emviz.engine.labels import Agreement, Counted, Labels
+from emviz.language import tr
 from emviz.models.base import Model
 from emviz.models.parameters import Theta
 from emviz.ui.gestures import Intention, Pick
@@ -52,7 +53,7 @@ class Fits:
         return cls(
             matched,
             names,
-            [("no label" if label is None else labels.names[label], z) for label, z in pairs],
+            [(tr("no label") if label is None else labels.names[label], z) for label, z in pairs],
             in_pairs(left, [None if label is None else order.index(label) for label, _ in pairs]),
             in_pairs(right, [z for _, z in pairs]),
         )
@@ -101,8 +102,13 @@ class Fits:
         x, room = box.center().x(), box.width() - 8
         sketch.text(x, box.top() + 8, name, theme.ink, size=TEXT, bold=True, room=room)
         sides = [
-            ("counted", self.by_counting, theme.ink, x + 1),
-            ("no match" if z is None else f"EM's {z + 1}", self.by_em, colour, box.right() - 5),
+            (tr("counted"), self.by_counting, theme.ink, x + 1),
+            (
+                tr("no match") if z is None else tr("EM's {k}", k=z + 1),
+                self.by_em,
+                colour,
+                box.right() - 5,
+            ),
         ]
         for title, values, ink, right in sides:
             sketch.text(right, box.top() + 24, title, ink, size=10.5, anchor=RIGHT)

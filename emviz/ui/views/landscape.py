@@ -7,6 +7,7 @@ import numpy as np
 from emviz.engine.landscape import Basins, Plane, Surface
 from emviz.engine.moment import Moment
 from emviz.engine.slices import telling_coordinates
+from emviz.language import for_tr, tr
 from emviz.models.base import Model
 from emviz.models.parameters import Coordinate, flatten
 from emviz.ui.gestures import Hover, StartAt, always
@@ -38,7 +39,7 @@ class Landscape(Picture[Model]):
     def choices(self) -> list[Choice]:
         self.coordinates = telling_coordinates(self.model, self.moment.leg.held)
         labels = [coordinate.label for coordinate in self.coordinates]
-        shading = Choice("shading", ["height", "basins"])
+        shading = Choice("shading", [tr("height"), tr("basins")])
         return [Choice("x", labels), Choice("y", labels, 1), shading] if len(labels) > 1 else []
 
     def prepare(self) -> None:
@@ -48,7 +49,7 @@ class Landscape(Picture[Model]):
         self.basins: Basins | None = None
         if self.excuse:
             return
-        self.hint = "Click the landscape to start there, or drag θ."
+        self.hint = for_tr("Click the landscape to start there, or drag θ.")
         model, leg = self.model, self.moment.leg
         axes = self.coordinates[self.picks["x"]], self.coordinates[self.picks["y"]]
         (left, right), (bottom, top) = (steady_span(self.moment, axis) for axis in axes)
@@ -83,7 +84,7 @@ class Landscape(Picture[Model]):
     def draw(self, sketch: Sketch, motion: Motion["Landscape"]) -> None:
         if self.excuse or (self.relief and np.isnan(self.relief.ranks).mean() > 0.85):
             sketch.notice(
-                self.excuse or "These two parameters determine each other. Choose others."
+                self.excuse or tr("These two parameters determine each other. Choose others.")
             )
             return
         theme, plane = sketch.theme, self.plane
@@ -108,20 +109,24 @@ class Landscape(Picture[Model]):
             theta = plane.theta_at(x, y)
             return StartAt(theta) if theta else None
 
-        sketch.region(sketch.rect, hover=always(Hover(tip="Click to start here")), click=start_at)
-        sketch.handle(x, y, theme.ink, plane.theta_at, tip="Drag θ")
+        sketch.region(
+            sketch.rect, hover=always(Hover(tip=tr("Click to start here"))), click=start_at
+        )
+        sketch.handle(x, y, theme.ink, plane.theta_at, tip=tr("Drag θ"))
         self._draw_key(sketch)
 
     def _excuse(self) -> str:
         if not self.picks:
-            return "This model has one parameter, so the view of the bound shows all of L."
+            return tr("This model has one parameter, so the view of the bound shows all of L.")
         if self.frame.loglik is None:
-            return "L is unknown here, so there is no landscape to draw."
+            return tr("L is unknown here, so there is no landscape to draw.")
         if self.picks["x"] == self.picks["y"]:
-            return "Choose two different parameters."
+            return tr("Choose two different parameters.")
         axes = (self.coordinates[self.picks[key]] for key in "xy")
         if self.picks["shading"] and any(axis.is_held(self.moment.leg.held) for axis in axes):
-            return "A locked parameter stays where it starts, so it has no basins. Choose another."
+            return tr(
+                "A locked parameter stays where it starts, so it has no basins. Choose another."
+            )
         return ""
 
     def _trace(self, bound_stride: int) -> None:
@@ -158,7 +163,7 @@ class Landscape(Picture[Model]):
                 sketch.dot(*at, colours[i], 6)
                 sketch.text(
                     *at,
-                    f"L = {fixed(optima[i].score, 2)}",
+                    tr("L = {value}", value=fixed(optima[i].score, 2)),
                     theme.ink,
                     offset=(0, 17 + 16 * (rank > 1)),
                     halo=True,
@@ -167,16 +172,18 @@ class Landscape(Picture[Model]):
     def _draw_key(self, sketch: Sketch) -> None:
         theme, rect, pixels = sketch.theme, sketch.rect, sketch.pixels
         y = rect.top() - 11
-        x = pixels.text(rect.left(), y, "— L", theme.ink, anchor=LEFT).right() + 10
+        x = pixels.text(rect.left(), y, tr("— L"), theme.ink, anchor=LEFT).right() + 10
         if self.frame.q:
-            x = pixels.text(x, y, "— bound", theme.bound, anchor=LEFT).right() + 10
-        notes = ["the rest of θ is held as it is now"] * (
-            self.model.n_free(self.moment.leg.held) > 2
-        )
+            x = pixels.text(x, y, tr("— bound"), theme.bound, anchor=LEFT).right() + 10
+        notes = []
+        if self.model.n_free(self.moment.leg.held) > 2:
+            notes.append(tr("the rest of θ is held as it is now"))
         if self.basins:
-            notes.append("grey: no maximum" if self.basins.is_complete else "running starts…")
+            notes.append(
+                tr("grey: no maximum") if self.basins.is_complete else tr("running starts…")
+            )
         elif self.surface.stride != 1:
-            notes.append("refining…")
+            notes.append(tr("refining…"))
         pixels.text(
             rect.right(), y, " · ".join(notes), anchor=RIGHT, size=11, room=rect.right() - x
         )

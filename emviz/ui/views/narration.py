@@ -4,13 +4,14 @@ from typing import Literal, NamedTuple
 
 from emviz.engine.frame import rounding
 from emviz.engine.moment import Moment
+from emviz.language import tr
 from emviz.models.base import EXACT, HARD
 from emviz.ui.numbers import fixed
 
 DEFINITION = r"L(\theta) = \log \, \sum_Z \, p(Y, Z \mid \theta)"
 POSTERIOR = r"q(Z) = p(Z \mid Y, \theta)"
-LIKELIEST = r"q(Z) = 1 \text{ at } \mathrm{arg\,max}_Z \, p(Z \mid Y, \theta)"
-DRAWN = r"q(Z) = 1 \text{ at one } Z \sim p(Z \mid Y, \theta)"
+LIKELIEST = r"q(\hat Z) = 1, \quad \hat Z = \mathrm{arg\,max}_Z \, p(Z \mid Y, \theta)"
+DRAWN = r"q(\hat Z) = 1, \quad \hat Z \sim p(Z \mid Y, \theta)"
 TEMPERED = r"q(Z) \propto p(Y, Z \mid \theta)^\beta"
 VARIATIONAL = r"q \leftarrow \mathrm{arg\,max}_{q \in \mathcal{Q}} \, \mathcal{L}(q, \theta)"
 BOUND = r"\mathcal{L}(q, \theta) = Q(\theta) + H(q)"
@@ -38,11 +39,13 @@ def narrate(moment: Moment) -> Narration:
 
 def _start(moment: Moment) -> Narration:
     return Narration(
-        "A guess at θ, and no q yet",
+        tr("A guess at θ, and no q yet"),
         (DEFINITION,),
         [Term("", r"L(\theta)", moment.frame.loglik, "ink")],
-        "The sum over the hidden Z sits inside the log, so L is hard to maximise directly. "
-        "The first E-step builds a lower bound that is easy.",
+        tr(
+            "The sum over the hidden Z sits inside the log, so L is hard to maximise directly. "
+            "The first E-step builds a lower bound that is easy."
+        ),
     )
 
 
@@ -55,29 +58,36 @@ def _e_step(moment: Moment) -> Narration:
         Term("+", r"\mathrm{KL}(q \,\|\, p)", frame.kl, "kl"),
     ]
     rule, own = frame.q.rule, model.formulas[0]
-    below = "θ is held, so L stays. This q is not the posterior, so the bound lies KL below L."
+    below = tr("θ is held, so L stays. This q is not the posterior, so the bound lies KL below L.")
     if not model.exact_e_step:
-        sentence = "The posterior is out of q's reach, so the bound rises but a gap remains."
-        unknown = " Its size is unknown: L is too costly to compute here." * (frame.loglik is None)
+        sentence = tr("The posterior is out of q's reach, so the bound rises but a gap remains.")
+        if frame.loglik is None:
+            sentence = tr(
+                "The posterior is out of q's reach, so the bound rises but a gap remains. "
+                "Its size is unknown: L is too costly to compute here."
+            )
         return Narration(
-            "E: the best q of a simpler family", (VARIATIONAL, own), terms, sentence + unknown
+            tr("E: the best q of a simpler family"), (VARIATIONAL, own), terms, sentence
         )
     if rule == EXACT:
-        sentence = "θ is held, so L stays. KL drops to 0, and the bound rises to touch L."
-        return Narration("E: q becomes the posterior", (POSTERIOR, own), terms, sentence)
+        sentence = tr("θ is held, so L stays. KL drops to 0, and the bound rises to touch L.")
+        return Narration(tr("E: q becomes the posterior"), (POSTERIOR, own), terms, sentence)
     if rule.rows:
-        return Narration("E, by hand: your own q", (BOUND,), terms, below)
+        return Narration(tr("E, by hand: your own q"), (BOUND,), terms, below)
     if rule == HARD:
-        return Narration("E: q bets on the likeliest Z", (LIKELIEST,), terms, below)
+        return Narration(tr("E: q bets on the likeliest Z"), (LIKELIEST,), terms, below)
     if rule.seed:
-        return Narration("E: q bets on one draw of Z", (DRAWN,), terms, below)
+        return Narration(tr("E: q bets on one draw of Z"), (DRAWN,), terms, below)
     if rule.beta and not frame.by_hand:
         own_objective = (frame.q_value or 0) + frame.q.entropy / rule.beta
-        below = (
-            f"This q maximises Q + H/β = {fixed(own_objective, 2)}, which is what annealing "
-            "climbs until β reaches 1. Meanwhile the bound lies KL below L."
+        below = tr(
+            "This q maximises Q + H/β = {value}, which is what annealing climbs until β "
+            "reaches 1. Meanwhile the bound lies KL below L.",
+            value=fixed(own_objective, 2),
         )
-    return Narration(f"E: q is tempered, β = {rule.beta:.3g}", (TEMPERED,), terms, below)
+    return Narration(
+        tr("E: q is tempered, β = {beta:.3g}", beta=rule.beta), (TEMPERED,), terms, below
+    )
 
 
 def _m_step(moment: Moment) -> Narration:
@@ -87,37 +97,54 @@ def _m_step(moment: Moment) -> Narration:
     gain = m.bound - e.bound
     noise = 10 * rounding(e.bound, moment.model.n_observations)
     algorithm, formulas = moment.leg.algorithm, (MAXIMISE, moment.model.formulas[1])
-    heading = "M: θ climbs the bound, with q held"
+    heading = tr("M: θ climbs the bound, with q held")
     if m.by_hand:
-        heading, formulas = "M, by hand: your own θ, with q held", (Q_FUNCTION, BOUND)
+        heading, formulas = tr("M, by hand: your own θ, with q held"), (Q_FUNCTION, BOUND)
     elif algorithm.m_formula:
-        heading, formulas = f"M, by {algorithm.title}", (algorithm.m_formula, Q_FUNCTION)
+        heading, formulas = (
+            tr("M, by {algorithm}", algorithm=tr(algorithm.title)),
+            (algorithm.m_formula, Q_FUNCTION),
+        )
     if e.loglik is None or m.loglik is None:
         terms = [
             Term("", r"\Delta \mathcal{L}", gain, "bound"),
             Term("=", r"\Delta Q", gain, "bound"),
         ]
-        sentence = "Only the bound is known. L lies somewhere above it."
+        sentence = tr("Only the bound is known. L lies somewhere above it.")
         return Narration(heading, formulas, terms, sentence)
     rise = m.loglik - e.loglik
     terms = [Term("", r"\Delta L", rise, "ink"), Term("=", r"\Delta Q", gain, "bound")]
     if e.kl:
         terms += [
-            Term("+", r"\mathrm{KL}_{\text{now}}", m.kl, "kl"),
-            Term("−", r"\mathrm{KL}_{\text{after E}}", e.kl, "kl"),
+            Term("+", r"\mathrm{KL}_{\mathrm{M}}", m.kl, "kl"),
+            Term("−", r"\mathrm{KL}_{\mathrm{E}}", e.kl, "kl"),
         ]
-        outcome = "and here it did" if rise < -noise else "though here it did not"
-        sentence = f"The E-step left a gap, so L can fall while the bound rises, {outcome}."
+        sentence = (
+            tr("The E-step left a gap, so L can fall while the bound rises, and here it did.")
+            if rise < -noise
+            else tr(
+                "The E-step left a gap, so L can fall while the bound rises, "
+                "though here it did not."
+            )
+        )
     else:
         terms += [Term("+", r"\mathrm{KL}(q \,\|\, p)", m.kl, "kl")]
-        sentence = "Neither term can be negative, so L cannot fall. The next E closes the gap."
+        sentence = tr("Neither term can be negative, so L cannot fall. The next E closes the gap.")
     if m.remark:
-        sentence = f"{m.remark} Here L fell." if rise < -noise else m.remark
+        sentence = tr("{remark} Here L fell.", remark=m.remark) if rise < -noise else m.remark
     elif gain < -noise:
-        outcome = "and it did" if rise < 0 else "though KL made up for it"
-        sentence = f"This θ lowers Q, so it is no EM step: L was free to fall, {outcome}."
+        sentence = (
+            tr("This θ lowers Q, so it is no EM step: L was free to fall, and it did.")
+            if rise < 0
+            else tr(
+                "This θ lowers Q, so it is no EM step: L was free to fall, "
+                "though KL made up for it."
+            )
+        )
     elif m.by_hand:
-        sentence = "Any θ that raises Q is a generalised EM step. The M-step raises it the most."
+        sentence = tr(
+            "Any θ that raises Q is a generalised EM step. The M-step raises it the most."
+        )
     elif abs(rise) <= noise and gain <= noise:
-        sentence = "θ is already at the top of its bound, so nothing moves: a fixed point."
+        sentence = tr("θ is already at the top of its bound, so nothing moves: a fixed point.")
     return Narration(heading, formulas, terms, sentence)

@@ -3,13 +3,14 @@
 import numpy as np
 
 from emviz.engine.moment import Moment
+from emviz.language import tr
 from emviz.models.base import Model
 from emviz.models.parameters import Theta
 from emviz.ui.gestures import Seek
 from emviz.ui.pictures.base import Choice, Motion, Picks, Picture
 from emviz.ui.sketch import LEFT, Limits, Sketch, padded
 from emviz.ui.theme import fade
-from emviz.ui.views.distance import SPAN, Distance
+from emviz.ui.views.distance import Distance, span_choice
 
 MOST_POINTS = 300
 LATEST = 10  # half-steps
@@ -19,7 +20,7 @@ class Progress(Picture[Model]):
     margins = (62, 20, 16, 42)
 
     def choices(self) -> list[Choice]:
-        return [SPAN]
+        return [span_choice()]
 
     def prepare(self) -> None:
         last = self.frame.index
@@ -48,7 +49,7 @@ class Progress(Picture[Model]):
         if motion.before.frame.index == self.frame.index - 1:
             for values in (x, loglik, bound):
                 values[-1] += (motion.t - 1) * np.nan_to_num(values[-1] - values[-2])
-        sketch.axes("iteration", whole_x=True, broken=True)
+        sketch.axes(tr("iteration"), whole_x=True, broken=True)
         sketch.region(sketch.rect, click=lambda x, _: Seek(max(0, round(2 * x))))
         with sketch.clipped():
             sketch.band(x, bound, loglik, fade(theme.kl, 0.35))
@@ -63,10 +64,10 @@ class Progress(Picture[Model]):
         if self.frame.loglik is None:
             corner = sketch.rect.bottomLeft()
             sketch.pixels.text(
-                corner.x() + 40, corner.y() - 12, "only the bound is known", anchor=LEFT
+                corner.x() + 40, corner.y() - 12, tr("only the bound is known"), anchor=LEFT
             )
 
 
 def picture(moment: Moment, picks: Picks, truth: Theta | None) -> Picture[Model]:
-    wants_distance = picks.get(SPAN.key, (0, ""))[0] == 2
+    wants_distance = picks.get("span", (0, ""))[0] == 2
     return (Distance if wants_distance else Progress)(moment, picks, truth)

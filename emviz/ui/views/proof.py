@@ -5,10 +5,11 @@ from typing import NamedTuple
 from PySide6.QtCore import QRectF
 
 from emviz.engine.frame import Frame, rounding
+from emviz.language import tr
 from emviz.models.base import Model
 from emviz.ui.numbers import decimals_for, fixed
 from emviz.ui.pictures.base import Motion, Picture
-from emviz.ui.sketch import RIGHT, Sketch
+from emviz.ui.sketch import LEFT, RIGHT, Sketch
 
 JOINT = r"p(Y, Z \mid \theta)"
 
@@ -18,6 +19,7 @@ class Line(NamedTuple):
     right: str  # both in LaTeX, to either side of the relation that they are aligned on
     numbers: str
     role: str = "ink"
+    reason: str = ""  # in words, which the typesetter cannot set in every language
 
 
 class Proof(Picture[Model]):
@@ -28,7 +30,7 @@ class Proof(Picture[Model]):
         self.decimals = decimals_for(self.moment)
         frame = self.frame
         self.lines = [Line(r"L(\theta)", rf"= \log \sum_Z {JOINT}", self._show(frame.loglik))]
-        self.verdict = "Take the first E-step: the rest of the proof needs a q."
+        self.verdict = tr("Take the first E-step: the rest of the proof needs a q.")
         if frame.q is not None:
             self.kl = self.model.divergence(frame.q, self.theta)
             self.lines += self._bound_lines()
@@ -51,7 +53,9 @@ class Proof(Picture[Model]):
                 rect.right(), y, line.numbers, colour, size=size - 3, anchor=RIGHT, bold=True
             )
             room = max(40, taken.left() - relation - 10)
-            sketch.formula(relation, y, line.right, colour, size=size, align=0, room=room)
+            box = sketch.formula(relation, y, line.right, colour, size=size, align=0, room=room)
+            x = box.right() + size
+            sketch.text(x, y, line.reason, size=size - 3, anchor=LEFT, room=taken.left() - x - 6)
         below = rect.top() + len(self.lines) * pitch + 4
         sketch.paragraph(QRectF(rect.left(), below, rect.width(), 36), self.verdict, size=12)
 
@@ -69,13 +73,14 @@ class Proof(Picture[Model]):
             Line(
                 "",
                 rf"{relation} \log \mathbb{{E}}_q [{JOINT} / q(Z)]",
-                self._show(frame.loglik) * is_whole,
+                self._show(frame.loglik) if is_whole else "",
             ),
             Line(
                 "",
-                rf"\geq \mathbb{{E}}_q [\log ({JOINT} / q(Z))] \quad \text{{(Jensen)}}",
+                rf"\geq \mathbb{{E}}_q [\log ({JOINT} / q(Z))]",
                 self._show(frame.bound),
                 "bound",
+                tr("by Jensen"),
             ),
             Line(
                 "",
@@ -96,13 +101,16 @@ class Proof(Picture[Model]):
         rise, gain = _change(e, m, "loglik"), _change(e, m, "q_value")
         terms, latex = [gain, m.kl if self.kl is None else self.kl], r"= \Delta Q + \mathrm{KL}"
         if e.kl:
-            terms, latex = [*terms, -e.kl], latex + r" - \mathrm{KL}_{\text{after E}}"
-            why = r"\gtrless 0 \quad \text{as the E-step left a gap}"
+            terms, latex = [*terms, -e.kl], latex + r" - \mathrm{KL}_{\mathrm{E}}"
+            sign, why = r"\gtrless 0", tr("as the E-step left a gap")
         elif gain < -self._noise:
-            why = r"\gtrless 0 \quad \text{as this step lowered } Q"
+            sign, why = r"\gtrless 0", tr("as this step lowered Q")
         else:
-            why = r"\geq 0 \quad \text{as } \Delta Q \geq 0 \text{ and } \mathrm{KL} \geq 0"
-        return [Line(r"\Delta L", latex, self._show(*terms)), Line("", why, self._show(rise))]
+            sign, why = r"\geq 0", tr("as ΔQ ≥ 0 and KL ≥ 0")
+        return [
+            Line(r"\Delta L", latex, self._show(*terms)),
+            Line("", sign, self._show(rise), reason=why),
+        ]
 
     @property
     def _noise(self) -> float:
@@ -110,12 +118,18 @@ class Proof(Picture[Model]):
 
     def _check_gap(self) -> str:
         if self.frame.kl is None:
-            return "L and KL are unknown here. Only the bound can be computed."
+            return tr("L and KL are unknown here. Only the bound can be computed.")
         if self.kl is None:
-            return "For this model KL is found by subtraction, so its line is no independent check."
+            return tr(
+                "For this model KL is found by subtraction, so its line is no independent check."
+            )
         error = abs(self.kl - self.frame.kl)
-        agreement = "agrees with" if error <= self._noise else f"differs by {error:.1g} from"
-        return f"KL is summed from its definition, and {agreement} L minus the bound."
+        if error <= self._noise:
+            return tr("KL is summed from its definition, and agrees with L minus the bound.")
+        return tr(
+            "KL is summed from its definition, and differs by {error:.1g} from L minus the bound.",
+            error=error,
+        )
 
 
 def _change(before: Frame, after: Frame, name: str) -> float:

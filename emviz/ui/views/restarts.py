@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF
 
 from emviz.engine.slices import telling_coordinates
 from emviz.engine.surveys import Restarts
+from emviz.language import for_tr, tr
 from emviz.models.base import Model
 from emviz.models.parameters import Theta, flatten
 from emviz.ui.gestures import Hover, StartAt, always
@@ -17,14 +18,20 @@ from emviz.ui.theme import fade
 
 COUNTS = (30, 100, 1_000)
 ROW = 44
+ENDINGS = {
+    "iteration-limit": for_tr("iteration limit"),
+    "collapsed": for_tr("collapsed"),
+    "merged": for_tr("merged"),
+    "cancelled": for_tr("cancelled"),
+}
 
 
 class ManyRestarts(Picture[Model]):
     margins = (16, 6, 18, 8)
-    hint = "Click an optimum to replay a run that ends there."
+    hint = for_tr("Click an optimum to replay a run that ends there.")
 
     def choices(self) -> list[Choice]:
-        counts = Choice("count", [f"{count:,} starts" for count in COUNTS])
+        counts = Choice("count", [tr("{n:,} starts", n=count) for count in COUNTS])
         return [counts, Choice("state", ["running", "cancelled"], listed=False)]
 
     def prepare(self) -> None:
@@ -51,7 +58,7 @@ class ManyRestarts(Picture[Model]):
         sketch.text(
             rect.left(),
             y,
-            f"{done:,} of {max(done, self.wanted):,} random starts",
+            tr("{done:,} of {total:,} random starts", done=done, total=max(done, self.wanted)),
             theme.ink,
             anchor=LEFT,
         )
@@ -61,16 +68,22 @@ class ManyRestarts(Picture[Model]):
             )
         else:
             sketch.text(
-                rect.right(), y, "grouped up to relabelling", anchor=RIGHT, room=rect.width() - 180
+                rect.right(),
+                y,
+                tr("grouped up to relabelling"),
+                anchor=RIGHT,
+                room=rect.width() - 180,
             )
         fitting = max(1, int((rect.height() - 66) // ROW))
         left, room = rect.left() + 112, rect.width() - 112
-        sketch.text(left - 12, y + 28, "bound" if self.frame.loglik is None else "L", anchor=RIGHT)
-        sketch.text(left, y + 28, "how many end there", anchor=LEFT)
+        sketch.text(
+            left - 12, y + 28, tr("bound") if self.frame.loglik is None else tr("L"), anchor=RIGHT
+        )
+        sketch.text(left, y + 28, tr("how many end there"), anchor=LEFT)
         for i, group in enumerate(groups[:fitting]):
             y, best = rect.top() + 66 + i * ROW, max(group, key=lambda outcome: outcome.score)
             is_maximum = best.status == "converged"
-            height = "unbounded" if best.status == "collapsed" else fixed(best.score, 3)
+            height = tr("unbounded") if best.status == "collapsed" else fixed(best.score, 3)
             sketch.text(left - 12, y, height, theme.ink, size=13, anchor=RIGHT, bold=i == 0)
             end = left + 0.5 * room * len(group) / max(map(len, groups))
             colour = fade(theme.accent, 1 if i == 0 else 0.5) if is_maximum else theme.neutral
@@ -78,18 +91,22 @@ class ManyRestarts(Picture[Model]):
             sketch.text(left, y + 18, self._describe(best.end), size=11, anchor=LEFT, room=room)
             typical = sorted(outcome.iterations for outcome in group)[len(group) // 2]
             remark = (
-                f"about {typical:,} iterations" if is_maximum else best.status.replace("-", " ")
+                tr("about {n:,} iterations", n=typical) if is_maximum else tr(ENDINGS[best.status])
             )
             sketch.text(
                 end + 8, y, f"{len(group):,} · {remark}", anchor=LEFT, room=rect.right() - end
             )
             line, tip = (
                 QRectF(rect.left(), y - ROW / 2, rect.width(), ROW),
-                Hover(tip="Click to replay one"),
+                Hover(tip=tr("Click to replay one")),
             )
             sketch.region(line, hover=always(tip), click=always(StartAt(best.start)))
         if rest := groups[fitting:]:
-            text = f"and {sum(map(len, rest)):,} more starts, at {len(rest):,} other ends"
+            text = tr(
+                "and {n:,} more starts, at {ends:,} other ends",
+                n=sum(map(len, rest)),
+                ends=len(rest),
+            )
             sketch.text(left, y + 38, text, anchor=LEFT)
 
     def _describe(self, theta: Theta) -> str:

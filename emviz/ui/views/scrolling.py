@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QRectF
 
+from emviz.language import tr
 from emviz.ui.gestures import Hover, Intention
 from emviz.ui.sketch import Colour, Sketch
 
@@ -39,7 +40,7 @@ def scroll_bar(
         return go(clamp(round(share * last), last))
 
     reach = track.adjusted(-3, -3, 3, 3)
-    sketch.region(reach, hover=lambda *_: Hover(tip="Drag to scroll"), drag=dragged)
+    sketch.region(reach, hover=lambda *_: Hover(tip=tr("Drag to scroll")), drag=dragged)
 
 
 def shade(sketch: Sketch, box: QRectF, colour: Colour, radius: float = 0) -> None:

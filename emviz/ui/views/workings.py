@@ -9,6 +9,7 @@ import numpy as np
 
 from emviz.engine.moment import Moment
 from emviz.errors import checkpoint
+from emviz.language import tr
 from emviz.models.arithmetic import MOST_TERMS, Amount
 from emviz.models.parameters import Theta
 from emviz.models.sheet import Column, Sheet, Stage
@@ -58,33 +59,49 @@ class Workings:
         is_plain = all(np.array_equal(frame.theta[name], new) for name, new in self.best.items())
         if frame.phase != "M" or is_plain:
             return ""
-        who = "your own step" if frame.by_hand else self.moment.leg.algorithm.title
-        return f"This is the plain M-step. The run went elsewhere, by {who}."
+        if frame.by_hand:
+            return tr("This is the plain M-step. The run went elsewhere, by your own step.")
+        title = tr(self.moment.leg.algorithm.title)
+        return tr(
+            "This is the plain M-step. The run went elsewhere, by {algorithm}.", algorithm=title
+        )
 
     def of_cell(self, row: int, position: int) -> Working:
         sheet = self.sheet(row)
         column = sheet.columns[position]
         [label], value = sheet.labels, column.values[0]
-        name = f"{column.title} of " + (f"row {label}" if label[-1:].isdigit() else f"“{label}”")
+        name = (
+            tr("{column} of row {row}", column=column.title, row=label)
+            if label[-1:].isdigit()
+            else tr("{column} of “{row}”", column=column.title, row=label)
+        )
         if is_blank(value):
-            why = "was not seen" if column.stage == "start" else "has no meaning for this row"
-            return Working(name, note=f"This cell {why}.")
+            if column.stage == "start":
+                return Working(name, note=tr("This cell was not seen."))
+            return Working(name, note=tr("This cell has no meaning for this row."))
         return self._told(name, column.working, value, column.note, column.stage)
 
     def of_total(self, position: int) -> Working:
         column, n_rows = self.sheet(0, MOST_TERMS).columns[position], self.moment.model.n_sheet_rows
-        name, symbols = f"Σ {column.title}", f"the sum over all {n_rows:,} rows"
+        name, symbols = f"Σ {column.title}", tr("the sum over all {n:,} rows", n=n_rows)
         if not self.has_reached(column.stage):
             return Working(name, symbols, note=_not_yet(column.stage))
         terms = [_operand(value) for value in np.nan_to_num(column.values)]
-        terms += ["…"] * (n_rows > len(terms))
+        if n_rows > len(terms):
+            terms.append("…")
         return Working(name, symbols, " + ".join(terms), exact(column.total))
 
     def of_update(self, column: Column) -> Working:
         update = column.update
         assert update is not None
-        note = update.note or f"It was {exact(update.old)}."
-        return self._told(f"new {update.coordinate.label}", update.working, update.new, note, "M")
+        note = update.note or tr("It was {value}.", value=exact(update.old))
+        return self._told(
+            tr("new {parameter}", parameter=update.coordinate.label),
+            update.working,
+            update.new,
+            note,
+            "M",
+        )
 
     def copied_rows(self, n_columns: int) -> int:
         return min(self.moment.model.n_sheet_rows, MOST_COPIED // n_columns)
@@ -93,7 +110,10 @@ class Workings:
         """Tab-separated, with every digit. What is blank on screen is blank here."""
         columns, total = self.sheet(0).columns, self.moment.model.n_sheet_rows
         n_rows, size = self.copied_rows(len(columns)), max(1, 20_000 // len(columns))
-        lines = [_line("", *(c.group for c in columns)), _line("row", *(c.title for c in columns))]
+        lines = [
+            _line("", *(c.group for c in columns)),
+            _line(tr("row"), *(c.title for c in columns)),
+        ]
         for first in range(0, n_rows, size):
             checkpoint()
             sheet = self.sheet(first, min(size, n_rows - first))
@@ -103,16 +123,22 @@ class Workings:
             ]
             lines += [_line(*row) for row in zip(sheet.labels, *cells, strict=True)]
         if n_rows < total:
-            lines.append(f"{total - n_rows:,} more rows are not copied. The sums include them.")
-        lines.append(_line("sum", *(c.total if self.has_reached(c.stage) else "" for c in columns)))
+            lines.append(
+                tr("{n:,} more rows are not copied. The sums include them.", n=total - n_rows)
+            )
+        lines.append(
+            _line(tr("sum"), *(c.total if self.has_reached(c.stage) else "" for c in columns))
+        )
         updates = [column.update for column in columns]
         if any(updates):
-            lines.append(_line("parameter", *(u and u.coordinate.label for u in updates)))
-            lines.append(_line("old θ", *(u and u.old for u in updates)))
+            lines.append(_line(tr("parameter"), *(u and u.coordinate.label for u in updates)))
+            lines.append(_line(tr("old θ"), *(u and u.old for u in updates)))
             lines.append(
-                _line("new θ", *(u.new if u and self.has_reached("M") else "" for u in updates))
+                _line(tr("new θ"), *(u.new if u and self.has_reached("M") else "" for u in updates))
             )
-        return "\n".join(lines + [self.departure] * bool(self.departure)) + "\n"
+        if self.departure:
+            lines.append(self.departure)
+        return "\n".join(lines) + "\n"
 
     def _told(
         self, name: str, working: Amount | None, value: float | str, note: str, stage: Stage
@@ -148,7 +174,7 @@ def exact(value: float | str | None, digits: int = 5) -> str:
 
 
 def _not_yet(stage: Stage) -> str:
-    return f"Work it out, then take the {stage}-step to check."
+    return tr("Work it out, then take the {stage}-step to check.", stage=stage)
 
 
 def _operand(value: float) -> str:

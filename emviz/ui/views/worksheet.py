@@ -3,6 +3,7 @@
 from PySide6.QtCore import QRectF
 
 from emviz.errors import InputError
+from emviz.language import for_tr, tr
 from emviz.models.base import Model
 from emviz.models.sheet import MOST_COLUMNS
 from emviz.ui.pictures.base import Choice, Motion, Numbered, Picture
@@ -17,7 +18,7 @@ SMALLEST_TEXT = 9.5
 
 class Worksheet(Picture[Model]):
     margins = (10, 2, 10, 8)
-    hint = "Click a number to see its arithmetic."
+    hint = for_tr("Click a number to see its arithmetic.")
 
     def choices(self) -> list[Choice]:
         n_rows = self.model.n_sheet_rows
@@ -67,7 +68,7 @@ class Worksheet(Picture[Model]):
             room=rect.width(),
         )
         card = QRectF(rect.left(), bottom + warning, rect.width(), CARD_HEIGHT)
-        _draw_working(sketch, card, self.working, self.hint * (not self.picks["cell"]))
+        _draw_working(sketch, card, self.working, "" if self.picks["cell"] else tr(self.hint))
 
     def _picked(self) -> Place | None:
         """The cell that was clicked, unless another model's sheet had it and this one has not."""
@@ -87,7 +88,8 @@ class Worksheet(Picture[Model]):
                 return Place(self.model.n_sheet_rows + 1, first)
             return Place(row, next((i for i, c in columns if c.stage == "M"), 0))
         return Place(
-            row, next(i for i, c in columns if c.total is not None or c.group == "responsibility")
+            row,
+            next(i for i, c in columns if c.total is not None or c.group == tr("responsibility")),
         )
 
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QRectF
 
+from emviz.language import tr
 from emviz.models.sheet import LOCKED, MOST_COLUMNS, Column, Sheet, Stage
-from emviz.ui.gestures import Copy, Focus, Hover, Intention, Pick
+from emviz.ui.gestures import Copy, Focus, Hover, Intention, Pick, always
 from emviz.ui.numbers import brief
 from emviz.ui.sketch import LEFT, RIGHT, Colour, Sketch
 from emviz.ui.theme import fade
@@ -78,9 +79,10 @@ class Grid:
         self._draw_headings(boxes, bottom)
         self._draw_footer(boxes, sums)
         copied = self.table.workings.copied_rows(len(self.columns))
-        what = "this sheet" if copied == self.n_rows else f"the sums and the first {copied:,} rows"
-        copy, tip = Copy(self.table.workings.as_text), f"Copy {what}, for a spreadsheet"
-        sketch.button(rect.left(), rect.top() + 16, "Copy", copy, tip=tip)
+        copy, tip = Copy(self.table.workings.as_text), tr("Copy this sheet, for a spreadsheet")
+        if copied < self.n_rows:
+            tip = tr("Copy the sums and the first {n:,} rows, for a spreadsheet", n=copied)
+        sketch.button(rect.left(), rect.top() + 16, tr("Copy"), copy, tip=tip)
         down = QRectF(rect.right() - THICKNESS, body, THICKNESS, sums - body)
         last = self.n_rows - self.n_shown
         scroll_bar(sketch, down, self.top, last, self.n_shown / self.n_rows, self._to_top)
@@ -116,7 +118,7 @@ class Grid:
                 (i for i, c in enumerate(self.columns) if c.total is not None or c.stage == "M"), 0
             )
         first = next(i for i, c in enumerate(self.columns) if c.stage != "start")
-        totals = (i for i, c in enumerate(self.columns) if c.group == "responsibility")
+        totals = (i for i, c in enumerate(self.columns) if c.group == tr("responsibility"))
         return self._left_ending_at(max(totals, default=first))
 
     def _boxes(self) -> dict[int, tuple[float, float]]:
@@ -150,7 +152,7 @@ class Grid:
             colour = sketch.theme.ink if k is None else sketch.colour(k)
             self._write(box, column.title, colour, bold=True)
             hover = Hover(Focus(k), f"{column.group}: {column.title}")
-            sketch.region(box, hover=lambda x, y, hover=hover: hover)  # type: ignore[misc]
+            sketch.region(box, hover=always(hover))
 
     def _draw_row(self, row: int, y: float, boxes: dict[int, tuple[float, float]]) -> None:
         sketch, sheet, left = self.sketch, self.table.sheet, self.sketch.rect.left()
@@ -163,7 +165,7 @@ class Grid:
         )
         room = box.width() - PADDING + 2
         sketch.text(left + 4, box.center().y(), label, ink, size=TEXT, anchor=LEFT, room=room)
-        hover = Hover(Focus(row=row), f"Row {label}: click to choose it in every view")
+        hover = Hover(Focus(row=row), tr("Row {row}: click to choose it in every view", row=label))
         sketch.region(box, hover=lambda *_: hover, click=lambda *_: Pick("row", row))
         for position, (x, width) in boxes.items():
             column = self.columns[position]
@@ -175,9 +177,9 @@ class Grid:
 
     def _draw_footer(self, boxes: dict[int, tuple[float, float]], y: float) -> None:
         sketch, left, below = self.sketch, self.sketch.rect.left() + 4, y + self.pitch
-        sketch.text(left, y + self.pitch / 2, "sum Σ", size=TEXT, anchor=LEFT)
+        sketch.text(left, y + self.pitch / 2, tr("sum Σ"), size=TEXT, anchor=LEFT)
         if self.footer:
-            sketch.text(left, below + NEW_THETA - 10, "new θ", size=TEXT, anchor=LEFT)
+            sketch.text(left, below + NEW_THETA - 10, tr("new θ"), size=TEXT, anchor=LEFT)
         for position, (x, width) in boxes.items():
             column = self.columns[position]
             if column.total is not None:
@@ -247,4 +249,4 @@ def _text(column: Column, value: float | str | None) -> str:
 def _label(column: Column) -> str:
     assert column.update is not None
     cell = column.update.coordinate
-    return "locked" if column.update.note == LOCKED else cell.parameter.labels[cell.row]
+    return tr("locked") if column.update.note == tr(LOCKED) else cell.parameter.labels[cell.row]
