@@ -67,6 +67,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def show_picture(self, picture: Picture[Any] | None, milliseconds: int = 0) -> None:
         old, limits = self.picture, self._limits()
+        if not (old and picture and old.model is picture.model):
+            self.sketch = self._grab = None  # their handles would make a θ of the other model
         self._transition.stop()
         self.picture, self._before, self._from_limits = picture, old, limits
         if not continues(old, picture):

@@ -284,6 +284,8 @@ class ParameterTable(QTableView):
         )
 
     def _on_shown(self, scene: Scene) -> None:
+        if self._drag and self._drag.cell.parameter not in scene.moment.model.parameters:
+            self._drag = None
         self.table.show_moment(scene.moment)
         self._fit_columns()
         self.viewport().update()
