@@ -16,9 +16,11 @@ from emviz.ui.export.formats import (
     FIGURES,
     FILM_SIZE,
     FILMS,
+    SERIES,
     TABLES,
     exporting,
     suffix_of,
+    takes_whole_run,
 )
 from emviz.ui.export.steps import run_through
 from emviz.ui.export.still import Subject
@@ -47,13 +49,13 @@ def export(
         raise InputError(tr("A table has no --view or --size."))
     if table and suffix not in TABLES:
         raise InputError(tr("--table needs a .csv or .json file."))
-    is_whole_run = suffix in FILMS or (suffix in TABLES and table in (None, "trace"))
+    table = table or "trace"
     look = Look(
         THEMES[theme], _size(size) if size else FILM_SIZE if suffix in FILMS else FIGURE_SIZE
     )
     if source in examples() or document.is_workspace(source):
         scene = _own_scene(source)
-        if step or is_whole_run:
+        if step or takes_whole_run(suffix, table):
             scene = replace(scene, position=_half_step(step or "end", scene.run))
         elif source in examples() and suffix in FIGURES and view not in OUTCOME_VIEWS:
             scene = replace(scene, position=_telling_step(scene.run))
@@ -63,7 +65,7 @@ def export(
     if suffix not in TABLES and QApplication.instance() is None:
         QApplication(["emviz", "-platform", "offscreen"])
     try:
-        run_through(exporting(subject, look, path, table or "trace"), _show_progress)
+        run_through(exporting(subject, look, path, table), _show_progress)
     finally:
         _show_progress(None)
 
@@ -87,9 +89,9 @@ def _lesson(source: str, step: str | None, suffix: str) -> Subject:
         )
     lesson = lessons.open_lesson(source)
     scenes, n = lesson.scenes, len(lesson.scenes)
-    if step is None and suffix in (".pdf", *FILMS):
+    if step is None and suffix in SERIES:
         return Subject(scenes, lesson=lesson.title)
-    if step not in map(str, range(1, n + 1)):
+    if step is None or step not in map(str, range(1, n + 1)):
         raise InputError(
             tr(
                 "Choose one of this lesson's scenes with --step 1 to {n}, or export all of them "
@@ -97,7 +99,7 @@ def _lesson(source: str, step: str | None, suffix: str) -> Subject:
                 n=n,
             )
         )
-    return Subject((scenes[int(str(step)) - 1],), lesson=lesson.title)
+    return Subject((scenes[int(step) - 1],), lesson=lesson.title)
 
 
 def _half_step(step: str, run: Run) -> int:

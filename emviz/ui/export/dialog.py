@@ -4,6 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
+    QCheckBox,
     QDialog,
     QFileDialog,
     QHBoxLayout,
@@ -52,6 +53,9 @@ class ExportDialog(QDialog):
             box.setRange(formats.SHORTEST, formats.LONGEST)
             box.setSingleStep(10)
             box.setValue(side)
+        self.whole_lesson = QCheckBox(tr("Every scene of the lesson"))
+        self.whole_lesson.setChecked(True)
+        self.whole_lesson.toggled.connect(self._on_chosen)
         self.note = label(name="message", wrap=True)
         self.bar = QProgressBar(textVisible=False)
         self.bar.setAccessibleName(tr("Progress"))
@@ -60,12 +64,14 @@ class ExportDialog(QDialog):
         self.save = button(tr("Save…"), tr("Choose the file to write"), self._ask_where)
         self._arrange()
         self.save.setDefault(True)
+        self._on_chosen()
         exporter.progressed.connect(self._on_progressed)
         exporter.ended.connect(self._on_ended)
 
     def appear(self) -> None:
         if not self.isVisible():
             self.theme.set_value(self.exporter.window.stage.theme.name)
+        if not self.exporter.is_busy:
             self._on_chosen()
         self.show()
         self.activateWindow()
@@ -83,6 +89,7 @@ class ExportDialog(QDialog):
         for chooser in (self.format, self.view, self.table, self.theme):
             self._rows.addRow(chooser.accessibleName(), chooser)
         self._rows.addRow(tr("Pixels"), self._size)
+        self._rows.addRow("", self.whole_lesson)
         buttons = QHBoxLayout()
         buttons.addStretch()
         for pressed in (self.cancel, self.copy, self.save):
@@ -105,7 +112,11 @@ class ExportDialog(QDialog):
                 box.setValue(side)
         for field in (self.view, self.table, self.theme, self._size):
             self._rows.setRowVisible(field, is_table == (field is self.table))
-        if is_film or (is_table and _value(self.table) == "trace"):
+        has_scenes = self.exporter.lesson is not None and suffix in formats.SERIES
+        self._rows.setRowVisible(self.whole_lesson, has_scenes)
+        if has_scenes and self.whole_lesson.isChecked():
+            self._show_state(tr("The lesson's scenes, with their captions."))
+        elif formats.takes_whole_run(suffix, _value(self.table)):
             self._show_state(tr("The whole run, from its start to its end."))
         else:
             self._show_state(tr("The half-step on show. You can step while this is open."))
@@ -151,9 +162,9 @@ class ExportDialog(QDialog):
             if path != Path(name) and path.exists():  # and the dialog did not ask about that name
                 self._ask_where(path)
             else:
-                self.exporter.save(
-                    path, _value(self.view) or None, self._look(), _value(self.table)
-                )
+                view, table = _value(self.view) or None, _value(self.table)
+                of_lesson = self.whole_lesson.isVisible() and self.whole_lesson.isChecked()
+                self.exporter.save(path, view, self._look(), table, of_lesson)
 
         data = self.exporter.session.workspace.setup.table.name.replace("/", " ")
         part = _value(self.table if suffix in formats.TABLES else self.view)

@@ -30,41 +30,46 @@ def channels(colours: Array) -> Array:
     return np.stack([colours >> 16, colours >> 8, colours], axis=-1).astype(np.uint8)
 
 
+class Palette:
+    """Up to 255 colours that suit some pictures. Pillow's own mapping to a palette is coarse
+    enough to turn white paper grey, so it is asked only for colours."""
+
+    def __init__(self, samples: Sequence[QImage]) -> None:
+        every = np.concatenate([packed(image)[::2].ravel() for image in samples])
+        colours, counts = np.unique(every, return_counts=True)
+        commonest = channels(colours[np.argsort(-counts)[:EXACT_COLOURS]])
+        weighted = channels(np.repeat(colours, np.sqrt(counts).astype(int)))
+        rest = Image.fromarray(weighted[None]).quantize(UNCHANGED - EXACT_COLOURS, kmeans=1)
+        self._rgb = np.vstack([commonest, np.reshape(rest.getpalette() or [], (-1, 3))])
+        self._nearest = np.full(1 << 24, UNCHANGED, np.uint8)  # to each colour that has been met
+
+    def apply(self, image: QImage) -> Image.Image:
+        colours, rgb = packed(image), self._rgb.astype(np.float32)
+        new = np.unique(colours[self._nearest[colours] == UNCHANGED])
+        self._nearest[new] = ((rgb**2).sum(axis=1) - 2 * (channels(new) @ rgb.T)).argmin(axis=1)
+        indexed = Image.fromarray(self._nearest[colours])
+        indexed.putpalette(self._rgb.astype(np.uint8).tobytes().ljust(3 * 256, b"\0"))
+        return indexed
+
+
 @contextmanager
 def gif(file: BinaryIO, samples: Sequence[QImage]) -> Iterator[Add]:
     """All frames share a palette made from the samples, and hold only the pixels that changed."""
-    palette, size = _palette(samples), (samples[0].width(), samples[0].height())
-    entries = np.full(1 << 24, UNCHANGED, np.uint8)  # each colour's nearest, once it has been met
-    shown = np.full(size[::-1], UNCHANGED, np.uint8)
+    palette, blank = Palette(samples), np.uint8(UNCHANGED)
+    shown: Array = np.array(blank)
 
     def add(image: QImage, ticks: int) -> None:
         nonlocal shown
-        colours = packed(image)
-        new = np.unique(colours[entries[colours] == UNCHANGED])
-        entries[new] = ((palette**2).sum(axis=1) - 2 * (channels(new) @ palette.T)).argmin(axis=1)
-        old, shown = shown, entries[colours]
-        frame = Image.fromarray(np.where(shown == old, np.uint8(UNCHANGED), shown))
+        old, shown = shown, np.asarray(palette.apply(image))
+        frame = Image.fromarray(np.where(shown == old, blank, shown))
         duration = ticks * 1000 // GIF_RATE
         file.writelines(
             GifImagePlugin.getdata(frame, duration=duration, transparency=UNCHANGED, disposal=1)
         )
 
-    screen = Image.new("P", size)
-    screen.putpalette(palette.astype(np.uint8).tobytes().ljust(768, b"\0"))
-    file.writelines(GifImagePlugin.getheader(screen, info={"loop": 0})[0])
+    file.writelines(GifImagePlugin.getheader(palette.apply(samples[0]), info={"loop": 0})[0])
     yield add
     file.write(b";")
-
-
-def _palette(samples: Sequence[QImage]) -> Array:
-    """Pillow's own mapping to a palette is coarse enough to turn white paper grey, so it is
-    asked only for the colours."""
-    every = np.concatenate([packed(image)[::2].ravel() for image in samples])
-    colours, counts = np.unique(every, return_counts=True)
-    commonest = channels(colours[np.argsort(-counts)[:EXACT_COLOURS]])
-    weighted = channels(np.repeat(colours, np.sqrt(counts).astype(int)))
-    rest = Image.fromarray(weighted[None]).quantize(UNCHANGED - EXACT_COLOURS, kmeans=1)
-    return np.vstack([commonest, np.reshape(rest.getpalette() or [], (-1, 3))]).astype(np.float32)
 
 
 def require_video() -> None:

@@ -1,6 +1,7 @@
 """Exporting from the window, one at a time, while the window goes on working."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,7 @@ from emviz.language import tr
 from emviz.ui.export.steps import Step, Steps, on_gui
 from emviz.ui.session import explain
 from emviz.ui.worker import Job
-from emviz.workspace.lessons import LAST, LessonScene
+from emviz.workspace.lessons import LAST, Lesson, LessonScene
 
 if TYPE_CHECKING:
     from emviz.ui.export.dialog import ExportDialog
@@ -39,6 +40,10 @@ class Exporter(QObject):
     def is_busy(self) -> bool:
         return self._steps is not None
 
+    @property
+    def lesson(self) -> Lesson | None:
+        return self.window.lessons.lesson
+
     def ask(self) -> None:
         from emviz.ui.export.dialog import ExportDialog
 
@@ -59,15 +64,20 @@ class Exporter(QObject):
             image: QImage = yield from photographing(subject, look)
             yield from on_gui(lambda: QGuiApplication.clipboard().setImage(image))
 
-        self._begin(steps, view, False, tr("Copied the picture. Paste it into a slide."))
+        if subject := self._subject(view):
+            self._begin(steps(subject), tr("Copied the picture. Paste it into a slide."))
 
-    def save(self, path: Path, view: str | None, look: "Look", table: str) -> None:
-        from emviz.ui.export.formats import FILMS, TABLES, exporting
+    def save(
+        self, path: Path, view: str | None, look: "Look", table: str, of_lesson: bool = False
+    ) -> None:
+        from emviz.ui.export.formats import exporting, takes_whole_run
 
-        suffix = path.suffix.lower()
-        is_whole_run = suffix in FILMS or (suffix in TABLES and table == "trace")
-        success = tr("Exported {name}.", name=path.name)
-        self._begin(lambda it: exporting(it, look, path, table), view, is_whole_run, success)
+        subject, lesson = self._subject(view, takes_whole_run(path.suffix, table)), self.lesson
+        if subject and lesson and of_lesson:
+            subject = replace(subject, scenes=lesson.scenes, lesson=lesson.title, zoomed={})
+        if subject:
+            success = tr("Exported {name}.", name=path.name)
+            self._begin(exporting(subject, look, path, table), success)
 
     def cancel(self) -> None:
         if self.is_busy:
@@ -78,28 +88,28 @@ class Exporter(QObject):
         if self._steps:
             self._steps.close()
 
-    def _begin(
-        self,
-        make: Callable[["Subject"], Steps[None]],
-        view: str | None,
-        is_whole_run: bool,
-        success: str,
-    ) -> None:
+    def _subject(self, view: str | None, is_whole_run: bool = False) -> "Subject | None":
+        """What is on show, unless it cannot be exported now."""
         from emviz.ui.export.still import Subject
 
-        window, shown = self.window, self.session.scene
+        window, shown, cue = self.window, self.session.scene, self.window.lessons.cue
         if self.is_busy:
             window.messages.say(tr("Another export is still running."), "problem")
-        elif shown is None:
+            return None
+        if shown is None:
             self._end(tr("There is no run to export yet."), False)
-        else:
-            position = LAST if is_whole_run else shown.moment.frame.index
-            pins = tuple(self.session.workspace.comparable_pins())
-            scene = LessonScene(shown.run, position, pins, window.saved_layout(), "")
-            zoomed = {s.view: limits for s in window.stage.slots if (limits := s.canvas.own_limits)}
-            self._steps, self._success = make(Subject((scene,), view, None, zoomed)), success
-            self.progressed.emit(0)
-            self._go_on()
+            return None
+        index = LAST if is_whole_run else shown.moment.frame.index
+        caption = cue.caption if cue and cue.state == (shown.run, index) else ""
+        pins = tuple(self.session.workspace.comparable_pins())
+        scene = LessonScene(shown.run, index, pins, window.saved_layout(), caption)
+        zoomed = {s.view: limits for s in window.stage.slots if (limits := s.canvas.own_limits)}
+        return Subject((scene,), view, zoomed=zoomed)
+
+    def _begin(self, steps: Steps[None], success: str) -> None:
+        self._steps, self._success = steps, success
+        self.progressed.emit(0)
+        self._go_on()
 
     def _go_on(self) -> None:
         assert self._steps is not None
@@ -126,10 +136,14 @@ class Exporter(QObject):
         steps, self._steps = self._steps, None
         self.session.worker.cancel("export")
         if steps:  # on the worker, which may be inside them now; closing removes their draft
-            closing = (each.close() for each in [steps])
-            self.session.submit(f"end export {id(steps)}", closing, lambda _: None, priority=0)
+            self.session.submit(f"end export {id(steps)}", _closing(steps), lambda _: None, 0)
         self.window.messages.say(message, "news" if is_made else "problem")
         self.ended.emit(message, is_made)
+
+
+def _closing(steps: Steps[Any]) -> Iterator[None]:
+    steps.close()
+    yield
 
 
 def _until_painting(steps: Steps[Any]) -> Iterator[Step | str]:

@@ -23,6 +23,7 @@ ROOM = {1: (720, 450), 2: (960, 520)}
 STAGE_ROOM = (1090, 660)
 TITLE_HEIGHT, FOOTER_HEIGHT = 34, 34
 CAPTION_SIZE = 18
+MOST_DECIMALS = 4  # in the footer, which must leave room for the data's name
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Look:
 class Print(Sketch):
     """A sketch for a file: nothing to press, and no pixels where shapes will do."""
 
-    def button(self, x: float, y: float, *_: object, **__: object) -> QRectF:  # type: ignore[override]
+    def button(self, x: float, y: float, *_: object, **__: object) -> QRectF:
         return QRectF(x, y, 0, 0)
 
     def dots(self, x: ArrayLike, y: ArrayLike, colours: Array, radius: float = 3) -> None:
@@ -73,17 +74,19 @@ def draw(
             painter.fillRect(QRectF(0, 0, 1, rect.height()), QColor(look.theme.grid))
         if at.y():
             painter.fillRect(QRectF(0, 0, rect.width(), 1), QColor(look.theme.grid))
-        _draw_title(own, panel)
+        _draw_title(own, panel, is_alone=len(still.panels) == 1)
         _draw_picture(own, panel, earlier.get(at.getRect()), t)
         painter.restore()
     painter.restore()
 
 
-def _draw_title(sketch: Sketch, panel: Panel) -> None:
+def _draw_title(sketch: Sketch, panel: Panel, is_alone: bool) -> None:
     picture, right = panel.picture, sketch.rect.right() - 14
-    title, ink = tr(VIEW_TITLES[panel.cell.view]), sketch.theme.ink
+    view, ink = panel.cell.view, sketch.theme.ink
+    title = tr(picture.model.title if is_alone and view == "data" else VIEW_TITLES[view])
     end = sketch.text(14, 19, title, ink, size=14, anchor=LEFT, bold=True, room=right - 14).right()
-    picked = " · ".join(c.options[picture.picks[c.key]] for c in picture.offered if c.listed)
+    listed = (c for c in picture.offered if c.listed and c.key != "brush")  # that is the pointer's
+    picked = ",  ".join(choice.options[picture.picks[choice.key]] for choice in listed)
     sketch.text(right, 19, picked, size=13, anchor=RIGHT, room=max(0, right - end - 14))
 
 
@@ -113,7 +116,8 @@ def _draw_footer(page: Sketch, still: Still) -> float:
     if still.caption:
         page.paragraph(text_box.adjusted(0, top + 11, 0, 0), still.caption, theme.ink, shrunk)
 
-    decimals, y, right = decimals_for(still.moment), rect.bottom() - 17, text_box.right()
+    decimals = min(decimals_for(still.moment), MOST_DECIMALS)
+    y, right = rect.bottom() - FOOTER_HEIGHT / 2, text_box.right()
     numbers = [(tr("L {value}", value=fixed(frame.loglik, decimals)), theme.ink)]
     place = tr("start")
     if frame.index:

@@ -19,6 +19,7 @@ from emviz.workspace.document import replay
 from emviz.workspace.workspace import State
 
 FIGURES, FILMS, TABLES = (".png", ".pdf", ".svg"), (".gif", ".mp4"), (".csv", ".json")
+SERIES = (".pdf", *FILMS)  # which can hold a whole lesson
 FIGURE_SIZE, FILM_SIZE = (1920, 1080), (1280, 720)
 SHORTEST, LONGEST, LONGEST_IN_FILM = 100, 10_000, 4_096  # side, in pixels
 
@@ -28,6 +29,11 @@ def suffix_of(path: Path) -> str:
         text = tr("{name} must end in one of: {endings}.", name=path.name, endings=" ".join(known))
         raise InputError(text)
     return suffix
+
+
+def takes_whole_run(suffix: str, table: str) -> bool:
+    """Rather than one half-step."""
+    return suffix.lower() in FILMS or (suffix.lower() in TABLES and table == "trace")
 
 
 def exporting(subject: Subject, look: Look, path: Path, table: str = "trace") -> Steps[None]:

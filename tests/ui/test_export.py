@@ -1,0 +1,99 @@
+import json
+import re
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
+
+from emviz.ui.export import devices
+from emviz.ui.theme import DARK
+from emviz.workspace.lessons import Lesson, open_lesson
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (made := tmp_path / "exports").mkdir()
+    return made
+
+
+def ask(app, **choices):
+    app.press("Ctrl+E")
+    dialog = app.window.exporter.dialog
+    for name, value in choices.items():
+        box = getattr(dialog, name)
+        for _ in range(box.values.index(value)):
+            QTest.keyClick(box, Qt.Key.Key_Down)
+    return dialog
+
+
+def save(dialog, path):
+    QTest.mouseClick(dialog.save, Qt.MouseButton.LeftButton)
+    name = dialog.findChild(QFileDialog).findChild(QLineEdit, "fileNameEdit")
+    name.setText(str(path))
+    QTest.keyClick(name, Qt.Key.Key_Return)
+
+
+def start_film_over_an_old_file(app, folder):
+    save(dialog := ask(app, format=".gif", view="bars"), path := folder / "a.gif")
+    path.write_text("old")
+    app.qtbot.waitUntil(lambda: dialog.bar.value() > 26, timeout=30_000)
+    assert len(list(folder.iterdir())) == 2  # with the draft
+    return dialog
+
+
+def contents(folder):
+    return {path.name: path.read_text() for path in folder.iterdir()}
+
+
+def test_the_dialog_exports_the_half_step_on_show_by_then(app, folder):
+    dialog = ask(app, format=".json", table="parameters")
+    assert not dialog.isModal()
+    app.activate()
+    app.press("Right", "Right")
+    save(dialog, folder / "theta")
+    app.settle()
+    assert json.loads(contents(folder)["theta.json"])["means"] == app.frame.theta["means"].tolist()
+    assert app.message == dialog.note.text() == "Exported theta.json."
+
+
+def test_copying_gives_a_picture_in_the_windows_theme(app):
+    app.press("Ctrl+T", "Ctrl+Shift+C")
+    image = QApplication.clipboard().image()
+    QApplication.clipboard().clear()
+    assert (image.size().toTuple(), image.pixelColor(0, 0)) == ((1920, 1080), QColor(DARK.paper))
+
+
+def test_a_lesson_on_show_exports_a_page_for_each_scene(app, folder):
+    app.window.lessons.play(Lesson("Coins", open_lesson("coins").scenes[:2]))
+    app.settle()
+    save(ask(app, format=".pdf"), folder / "a.pdf")
+    app.settle()
+    assert len(re.findall(rb"/Type /Page\b", (folder / "a.pdf").read_bytes())) == 2
+
+
+def test_the_window_steps_during_a_film_and_cancel_keeps_the_old_file(open_window, folder):
+    dialog = start_film_over_an_old_file(app := open_window("two-coins"), folder)
+    QTest.mouseClick(app.window.transport.step, Qt.MouseButton.LeftButton)
+    app.qtbot.waitUntil(lambda: app.frame.index == 1)
+    app.click(dialog.cancel)
+    assert contents(folder) == {"a.gif": "old"}
+    assert dialog.note.text() == "The export was cancelled."
+    assert dialog.save.isEnabled()
+
+
+def test_closing_the_window_during_a_film_keeps_the_old_file(open_window, folder):
+    start_film_over_an_old_file(app := open_window("two-coins"), folder)
+    assert app.window.close()
+    assert contents(folder) == {"a.gif": "old"}
+
+
+def test_a_failure_while_painting_is_told_and_keeps_the_old_file(app, folder, monkeypatch, caplog):
+    monkeypatch.setattr(devices, "draw", lambda *_: 1 / 0)
+    save(dialog := ask(app), path := folder / "a.png")
+    path.write_text("old")
+    app.settle()
+    assert "ZeroDivisionError" in dialog.note.text()
+    assert contents(folder) == {"a.png": "old"}
+    caplog.clear()
