@@ -12,6 +12,7 @@ from emviz.ui.lesson_player import LessonPlayer
 from emviz.ui.panels.controls import button, label
 
 EMS_A_LINE = 51  # the type grows with the window, so captions break at the same words
+LINES_A_WINDOW = 28  # but no further than this allows, in a wide and low one
 LINES = 2  # are always kept free, so that the views hold still from scene to scene
 
 
@@ -37,20 +38,25 @@ class LessonStrip(QFrame):
             header.addWidget(each)
         column = QVBoxLayout(self)
         column.setContentsMargins(20, 4, 12, 6)
-        column.setSpacing(0)
+        column.setSpacing(3)
         column.addLayout(header)
         column.addWidget(self.caption)
         player.changed.connect(self._on_changed)
+        player.window.presentation.changed.connect(self._size_type)
         self.hide()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if event.size().width() != event.oldSize().width():
-            size = round(min(self.width() / EMS_A_LINE, self.window().height() / 28))
-            self.caption.setStyleSheet(f"font-size: {size}px")
-            self.caption.setMinimumHeight(round(LINES * 1.48 * size))
-            for small in (self.place, self.prompt):
-                small.setStyleSheet(f"font-size: {round(0.7 * size)}px")
+            self._size_type()
+
+    def _size_type(self) -> None:
+        fitting = min(self.width() / EMS_A_LINE, self.window().height() / LINES_A_WINDOW)
+        size = round(fitting * self.player.window.presentation.text_size)
+        self.caption.setStyleSheet(f"font-size: {size}px")
+        self.caption.setMinimumHeight(round(LINES * 1.48 * size))
+        for small in (self.place, self.prompt):
+            small.setStyleSheet(f"font-size: {round(0.7 * size)}px")
 
     def _on_changed(self) -> None:
         lesson, cue, has_strayed = self.player.lesson, self.player.cue, self.player.has_strayed
