@@ -37,7 +37,9 @@ class Pools(Picture[Pooled]):
     def draw(self, sketch: Sketch, motion: Motion["Pools"]) -> None:
         rect, theme, model = sketch.rect, sketch.theme, self.model
         names = max(sketch.width_of(name, 13, bold=True) for name in model.row_labels)
-        gutter = np.clip(names + sketch.width_of(f"{model.counts.max():,.0f}", 13) + 24, 84, 150)
+        tally = tr("{noun} in q", noun=tr(model.factor_noun))
+        least = max(84, sketch.width_of(tally, 13) + 8)
+        gutter = np.clip(names + sketch.width_of(f"{model.counts.max():,.0f}", 13) + 24, least, 150)
         left, top = rect.left() + gutter, rect.top() + 8
         sketch.text(rect.left(), top, tr("Seen"), anchor=LEFT)
         key = sketch.text(rect.right(), top, tr("count that θ expects"), anchor=RIGHT)
@@ -68,7 +70,7 @@ class Pools(Picture[Pooled]):
                 sketch.text(
                     rect.left(), y, name, theme.ink, size=size, anchor=LEFT, bold=True, room=space
                 )
-        self._draw_tally(sketch, motion, left)
+        self._draw_tally(sketch, motion, left, tally)
 
     def _draw_pool(self, sketch: Sketch, motion: Motion["Pools"], row: int, labelled: bool) -> None:
         theme, shown = sketch.theme, motion.blend(lambda picture: picture.has_q)
@@ -125,7 +127,9 @@ class Pools(Picture[Pooled]):
         ]
         return Hover(Focus(row=row), "\n".join(lines))
 
-    def _draw_tally(self, sketch: Sketch, motion: Motion["Pools"], left: float) -> None:
+    def _draw_tally(
+        self, sketch: Sketch, motion: Motion["Pools"], left: float, heading: str
+    ) -> None:
         rect, theme, model = sketch.rect, sketch.theme, self.model
         top = rect.bottom() - TALLY_HEIGHT
         sketch.line([rect.left(), rect.right()], top + 4, theme.line, 1)
@@ -133,7 +137,7 @@ class Pools(Picture[Pooled]):
             sketch.panel(QRectF(left, y, rect.right() - left, 26), Limits(0, 1, 0, 1))
             for y in (top + 16, top + 56)
         )
-        for bar, title in (upper, tr("{noun} in q", noun=tr(model.factor_noun))), (lower, "θ"):
+        for bar, title in (upper, heading), (lower, "θ"):
             sketch.text(rect.left(), bar.rect.center().y(), title, theme.ink, size=13, anchor=LEFT)
         tally = motion.blend(lambda picture: picture.tally / (picture.tally.sum() or 1))
         shown = motion.blend(lambda picture: picture.has_q)

@@ -37,7 +37,7 @@ class Clock(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.column or tr("time step")
+        return self.column or tr("step")
 
 
 @per_model

@@ -50,7 +50,8 @@ class Words(Documents):
         # The scale moves in steps, so that a bar grows when its probability does.
         self.scale = 1.25 ** math.ceil(math.log(1.05 * topics[self.topics].max(), 1.25))
         shown = tuple(self.documents.tolist()) if self.lists_all else (self.chosen,)
-        self.passages = _passages(self.model, shown)
+        empty = [Piece(tr("(no words)"), None)]
+        self.passages = [pieces or empty for pieces in _passages(self.model, shown)]
         pairs = sorted({p.pair for pieces in self.passages for p in pieces if p.pair is not None})
         self.columns = {pair: column for column, pair in enumerate(pairs)}
         self.phi = self.shares()[:, pairs]
@@ -125,7 +126,7 @@ class Words(Documents):
     def _draw_passage(self, sketch: Sketch, rect: QRectF, pieces: list[Piece], phi: Array) -> None:
         """As much as fits. A word is tinted by its q, and underlined by q's split."""
         x, top, height = rect.left(), rect.top(), min(LINE, rect.height())
-        for text, pair in pieces or [Piece(tr("(no words)"), None)]:
+        for text, pair in pieces:
             width = sketch.width_of(text) + (0 if pair is None else 6)
             # Punctuation may hang in the margin, so that it starts no line.
             if x + width > rect.right() - (16 if width > 12 else 4):

@@ -43,7 +43,8 @@ class Bic(Picture[Model]):
             return
         best = dict(sorted(survey.best.items()))
         ticks = [(k, str(k)) for k in survey.sizes]
-        sketch.axes("K", x_ticks=ticks, y_ticks=None if best else (), broken=True)
+        caption = tr("K (best of {n} starts, nothing locked)", n=survey.STARTS)
+        sketch.axes(caption, x_ticks=ticks, y_ticks=None if best else (), broken=True)
         sketch.line(list(best), [value for value, _ in best.values()], theme.muted, 1.6)
         lowest = min(best, key=lambda k: best[k][0], default=None)
         for k in survey.sizes:
@@ -55,10 +56,10 @@ class Bic(Picture[Model]):
             value, theta = best[k]
             colour = theme.accent if k == lowest else theme.muted
             sketch.dot(k, value, colour, 7 if k == lowest else 4.5)
-            sketch.text(
-                k, value, fixed(value, 1), colour, offset=(0, -17), bold=k == lowest, halo=True
-            )
-            column = QRectF(sketch.x(k - 0.5), rect.top(), sketch.x(1) - sketch.x(0), rect.height())
+            text, width = fixed(value, 1), sketch.x(1) - sketch.x(0)
+            if k == lowest or sketch.width_of(text) + 6 < width:
+                sketch.text(k, value, text, colour, offset=(0, -17), bold=k == lowest, halo=True)
+            column = QRectF(sketch.x(k - 0.5), rect.top(), width, rect.height())
             refit = Refit({**self.model.chosen, "k": k}, theta)
             sketch.region(
                 column,
@@ -69,10 +70,7 @@ class Bic(Picture[Model]):
         if survey.progress < 1:
             pixels.progress(rect.left(), rect.right(), y, survey.progress, self.picks["state"])
         else:
-            note = tr(
-                "−2L + parameters × log N: lower is better. Best of {n} starts, nothing locked.",
-                n=survey.STARTS,
-            )
+            note = tr("−2L + parameters × log N: lower is better")
             pixels.text(14, y, note, anchor=LEFT, room=rect.right())
 
 

@@ -5,12 +5,14 @@ from typing import NamedTuple
 from PySide6.QtCore import QRectF
 
 from emviz.engine.frame import Frame, rounding
-from emviz.language import tr
+from emviz.language import notate, tr
 from emviz.models.base import Model
+from emviz.ui import formulas
 from emviz.ui.numbers import decimals_for, fixed
 from emviz.ui.pictures.base import Motion, Picture
 from emviz.ui.sketch import LEFT, RIGHT, Sketch
 
+LOGLIK, GAP = r"L(\theta)", r"L - \mathcal{L}"
 JOINT = r"p(Y, Z \mid \theta)"
 
 
@@ -28,8 +30,9 @@ class Proof(Picture[Model]):
 
     def prepare(self) -> None:
         self.decimals = decimals_for(self.moment)
+        self.indent = max(formulas.typeset(notate(left)).box.width() for left in (LOGLIK, GAP))
         frame = self.frame
-        self.lines = [Line(r"L(\theta)", rf"= \log \sum_Z {JOINT}", self._show(frame.loglik))]
+        self.lines = [Line(LOGLIK, rf"= \log \sum_Z {JOINT}", self._show(frame.loglik))]
         self.verdict = tr("Take the first E-step: the rest of the proof needs a q.")
         if frame.q is not None:
             self.kl = self.model.divergence(frame.q, self.theta)
@@ -41,8 +44,8 @@ class Proof(Picture[Model]):
     def draw(self, sketch: Sketch, motion: Motion["Proof"]) -> None:
         rect, theme = sketch.rect, sketch.theme
         pitch = min(46, (rect.height() - 40) / max(len(self.lines), 7))
-        size = min(17, 0.43 * pitch + 1, rect.width() / 29)
-        relation = rect.left() + 3.1 * size
+        size = min(17, 0.43 * pitch + 1, rect.width() / (26 + self.indent))
+        relation = rect.left() + 5 + size * self.indent
         for i, line in enumerate(self.lines):
             y, colour = rect.top() + (i + 0.5) * pitch, getattr(theme, line.role)
             if line.left and i:
@@ -89,7 +92,7 @@ class Proof(Picture[Model]):
                 "bound",
             ),
             Line(
-                r"L - \mathcal{L}",
+                GAP,
                 r"= \mathbb{E}_q [\log (q(Z) / p(Z \mid Y, \theta))] = \mathrm{KL}",
                 self._show(kl),
                 "kl",

@@ -72,7 +72,7 @@ class Workings:
         [label], value = sheet.labels, column.values[0]
         name = (
             tr("{column} of row {row}", column=column.title, row=label)
-            if label[-1:].isdigit()
+            if label.replace(",", "").isdigit()
             else tr("{column} of “{row}”", column=column.title, row=label)
         )
         if is_blank(value):
