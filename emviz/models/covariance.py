@@ -8,6 +8,7 @@ import numpy as np
 from emviz.arrays import Array, Mask
 from emviz.errors import InputError
 from emviz.language import for_tr, tr
+from emviz.models.blocks import BLOCK_NUMBERS, map_blocks
 from emviz.models.parameters import Parameter
 
 STRUCTURES = ("full", "tied", "diag", "spherical")
@@ -71,7 +72,7 @@ class Covariance(Parameter):
         d = self.shape[-1]
         match self.structure:
             case "tied":
-                pooled = np.tensordot(counts / counts.sum(), spreads, 1)
+                pooled = (spreads.T @ (counts / counts.sum())).T
                 return np.repeat(pooled[None], len(counts), axis=0)
             case "diag":
                 return np.asarray(spreads * np.eye(d))
@@ -83,14 +84,17 @@ class Covariance(Parameter):
         """Maximise Q subject to Σ ⪰ diag(floor²). Also says where the constraint binds."""
         if self.structure == "spherical":
             floor = np.full_like(floor, floor.max())
+        if self.structure in ("diag", "spherical"):
+            variances = stack.diagonal(axis1=1, axis2=2)
+            binds = (variances < floor**2).any(axis=1)
+            if np.count_nonzero(binds):
+                stack = np.maximum(variances, floor**2)[:, :, None] * np.eye(len(floor))
+            return stack, binds
         units = floor[:, None] * floor
-        eigenvalues = np.linalg.eigvalsh(stack / units)
+        distinct = stack[:1] if self.structure == "tied" else stack
+        eigenvalues = np.linalg.eigvalsh(distinct / units).repeat(len(stack) // len(distinct), 0)
         # Below this share of its longest axis, a matrix's shortest axis is rounding noise.
         least = np.maximum(1.0, 1e-14 * eigenvalues[:, -1])
-        if self.structure == "diag":
-            variances = np.einsum("kii->ki", stack)
-            raised = np.maximum(variances, floor**2)
-            return raised[:, :, None] * np.eye(len(floor)), (raised > variances).any(axis=1)
         binds = eigenvalues[:, 0] < least
         if np.count_nonzero(binds):
             eigenvalues, axes = np.linalg.eigh(stack / units)
@@ -137,10 +141,25 @@ def deviations(covariances: Array) -> Array:
     return np.asarray(np.sqrt(np.diagonal(covariances, axis1=-2, axis2=-1)))
 
 
+def correlations(x: Array) -> Array:
+    """Of columns of shape (d, n), without a copy of them."""
+    centre = x.mean(axis=1, keepdims=True)
+
+    def scatter(rows: slice) -> Array:
+        centred = x[:, rows] - centre
+        return np.asarray(centred @ centred.T)
+
+    total = np.sum(map_blocks(scatter, x.shape[1], len(x)), axis=0)
+    return np.asarray(total / np.outer(deviations(total), deviations(total)))
+
+
 def resolution_floor(values: Array) -> float:
     """A standard deviation far below anything that a column's values can resolve."""
-    gaps = np.diff(np.sort(values))
-    smallest_gap = gaps.min(where=gaps > 0, initial=np.inf)
+    ordered, smallest_gap = np.sort(values), np.inf
+    for begin in range(0, len(ordered), BLOCK_NUMBERS):
+        gaps = np.diff(ordered[begin : begin + BLOCK_NUMBERS + 1])
+        smallest_gap = gaps.min(where=gaps > 0, initial=smallest_gap)
+    del ordered
     return float(max(min(1e-6 * values.std(), smallest_gap / 100), 1e-13 * np.ptp(values)))
 
 
@@ -161,7 +180,7 @@ def require_spread(x: Array, names: tuple[str, ...], *, independent: bool) -> No
                 tr("Column “{name}” is on too extreme a scale to square. Rescale it.", name=name)
             )
     if independent and len(x) > 1:
-        eigenvalues, axes = np.linalg.eigh(np.corrcoef(x))
+        eigenvalues, axes = np.linalg.eigh(correlations(x))
         if eigenvalues[0] < 1e-13 * eigenvalues[-1]:
             involved = [f"“{n}”" for n, a in zip(names, axes[:, 0], strict=True) if abs(a) > 1e-5]
             raise InputError(

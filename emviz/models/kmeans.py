@@ -9,31 +9,63 @@ from emviz.models.blocks import map_blocks
 SAMPLE_ROWS = 4_000
 
 
+class Standardised:
+    """Columns of shape (d, n) in units of their SDs, converted only as rows are asked for."""
+
+    def __init__(self, x: Array) -> None:
+        self.x, self.shape = x, x.shape
+        self.means = x.mean(axis=1, keepdims=True)
+        self.sds = np.array([[values.std() or 1] for values in x])
+
+    def __getitem__(self, where: tuple[slice, slice | Indices]) -> Array:
+        return np.asarray((self.x[where] - self.means) / self.sds)
+
+
+Points = Array | Standardised
+
+
 def cluster(
-    points: Array, counts: Array | None, k: int, rng: np.random.Generator, tries: int = 10
+    points: Points, counts: Array | None, k: int, rng: np.random.Generator, tries: int = 10
 ) -> Indices:
     """A cluster for each of the points, of shape (d, n): the best of several tries.
 
     Clusters are numbered by their centres' first coordinate, so that equal partitions are equal.
     """
-    n = points.shape[1]
-    weights = np.ones(n) if counts is None else counts
-    x, w = points, weights
-    if n > SAMPLE_ROWS:
-        # Drawing outliers more often, with less weight, keeps small distant groups in the sample.
-        pull = weights * (_distances(points, np.average(points, 1, weights)[None])[0])
-        pull = pull if pull.any() else weights  # the points may all coincide
-        chance = 0.5 * weights / weights.sum() + 0.5 * pull / pull.sum()
-        sample = rng.choice(n, SAMPLE_ROWS, p=chance)
-        x, w = points[:, sample], weights[sample] / chance[sample]
+    d, n = points.shape
+    weights = np.broadcast_to(1.0, n) if counts is None else counts
+    x, w = _sample(points, weights, rng) if n > SAMPLE_ROWS else (points[:, :], weights)
     centres, _ = min(
         (_lloyd(x, w, x[:, spread_rows(x, w, k, rng)].T) for _ in range(tries)),
         key=lambda outcome: outcome[1],
     )
     centres = centres[np.lexsort(centres.round(9).T[::-1])]
-    return np.concatenate(
-        map_blocks(lambda rows: _distances(points[:, rows], centres).argmin(0), n, k + len(points))
+
+    def nearest(rows: slice) -> Indices:
+        return np.asarray(_distances(points[:, rows], centres).argmin(0), dtype=np.int16)
+
+    return np.concatenate(map_blocks(nearest, n, k + d))
+
+
+def _sample(points: Points, weights: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Drawing outliers more often, with less weight, keeps small distant groups in the sample."""
+    d, n = points.shape
+    total, chance = weights.sum(), np.empty(n)
+    centre = (
+        sum(map_blocks(lambda rows: points[:, rows] @ weights[rows], n, d), np.zeros(d)) / total
     )
+
+    def pull(rows: slice) -> None:
+        chance[rows] = weights[rows] * _distances(points[:, rows], centre[None])[0]
+
+    def add_even_half(rows: slice) -> None:
+        chance[rows] += weights[rows] * even
+
+    map_blocks(pull, n, d)
+    even = chance.sum() / total or 1.0  # the points may all coincide
+    map_blocks(add_even_half, n, d)
+    np.cumsum(chance, out=chance)
+    rows = np.searchsorted(chance, rng.random(SAMPLE_ROWS) * chance[-1], side="right")
+    return points[:, rows], weights[rows] / (chance[rows] - np.where(rows, chance[rows - 1], 0))
 
 
 def spread_rows(points: Array, weights: Array, k: int, rng: np.random.Generator) -> Indices:
@@ -49,10 +81,7 @@ def spread_rows(points: Array, weights: Array, k: int, rng: np.random.Generator)
 
 
 def standardise(x: Array) -> Array:
-    centred = x - x.mean(axis=1, keepdims=True)
-    sds = np.sqrt(np.einsum("dn,dn->d", centred, centred) / x.shape[1])[:, None]
-    centred /= np.where(sds > 0, sds, 1)
-    return np.asarray(centred)
+    return Standardised(x)[:, :]
 
 
 def _lloyd(points: Array, weights: Array, centres: Array) -> tuple[Array, float]:

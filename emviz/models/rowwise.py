@@ -172,6 +172,10 @@ def _exponentiate(logs: Array, counts: Array | None) -> tuple[Array, Array, floa
         marginal = joint.sum(axis=0)
     # Most blocks need no shifting to stay in range, and finding the shift costs a sixth of a pass.
     if marginal.min() > 1e-70 and marginal.max() < 1e70:
+        if counts is None and len(marginal) > 1_000:  # one logarithm serves four rows
+            fours = len(marginal) // 4 * 4
+            products = np.append(marginal[:fours].reshape(4, -1).prod(axis=0), marginal[fours:])
+            return joint, marginal, float(np.log(products).sum())
         log_marginal = np.log(marginal)
     else:
         peak = logs.max(axis=0)

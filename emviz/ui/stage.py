@@ -18,11 +18,12 @@ from PySide6.QtWidgets import (
 )
 
 from emviz.engine.moment import Moment
+from emviz.language import tr
 from emviz.models.parameters import Theta
-from emviz.ui.canvas import Canvas
 from emviz.ui.gestures import Focus, Intention, Pick
 from emviz.ui.guard import guarded
 from emviz.ui.icons import icon
+from emviz.ui.keyed_canvas import KeyedCanvas
 from emviz.ui.panels.controls import button, label
 from emviz.ui.pictures.base import Picks, Picture
 from emviz.ui.scene import Painter, Scene
@@ -45,13 +46,13 @@ class Slot(QFrame):
         self.setObjectName("view")
         self.view = ""
         self.picks: dict[str, tuple[int, str]] = {}
-        self.canvas = Canvas()
+        self.canvas = KeyedCanvas()
         self.canvas.intended.connect(self._on_intended)
-        self.title = button("", "Choose the view shown here", name="title")
+        self.title = button("", tr("Choose the view shown here"), name="title")
         self.title.setMenu(menu := QMenu(self))
         for name, title in VIEW_TITLES.items():
-            menu.addAction(title, partial(self.set_view, name))
-        self.enlarge = button("", "Enlarge this view, or bring the others back")
+            menu.addAction(tr(title), partial(self.set_view, name))
+        self.enlarge = button("", tr("Enlarge this view, or bring the others back"))
         self.enlarge.setCheckable(True)
         self.boxes = [QComboBox() for _ in range(3)]
         header = QHBoxLayout()
@@ -62,6 +63,7 @@ class Slot(QFrame):
         for position, box in enumerate(self.boxes):
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
             box.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+            box.setAccessibleName(tr("Choice {n} of this view", n=position + 1))
             box.setMinimumWidth(50)
             box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             box.setMaxVisibleItems(24)
@@ -78,8 +80,8 @@ class Slot(QFrame):
     def set_view(self, name: str) -> None:
         if name != self.view:
             self.view, self.picks = name, {}
-            self.title.setText(VIEW_TITLES[name])
-            self.canvas.setAccessibleName(VIEW_TITLES[name])
+            self.title.setText(title := tr(VIEW_TITLES[name]))
+            self.canvas.setAccessibleName(title)
             self.canvas.show_picture(None)
             self.changed.emit()
 
@@ -104,14 +106,17 @@ class Slot(QFrame):
             assert picture is not None
             if box.property("options") != (options := list(choice.options)):
                 box.setProperty("options", options)
-                box.setAccessibleName(choice.key)
                 box.clear()
                 box.addItems(options)
+                box.view().setMinimumWidth(box.view().sizeHintForColumn(0) + 24)
+            box.setProperty("key", choice.key)
             box.setCurrentIndex(picture.picks[choice.key])
+            # As wide as what is chosen, not as its longest option, to leave the title room.
+            box.setMaximumWidth(box.fontMetrics().horizontalAdvance(box.currentText()) + 36)
             box.show()
 
     def _on_chosen(self, position: int, option: int) -> None:
-        self._on_intended(Pick(self.boxes[position].accessibleName(), option), None)
+        self._on_intended(Pick(self.boxes[position].property("key"), option), None)
 
     def _on_intended(self, intention: Intention, gesture: object) -> None:
         if not isinstance(intention, Pick) or intention.key == "row":
@@ -249,6 +254,11 @@ class Stage(QStackedWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self.restyle(self.theme)
+
+    def focus_next_view(self, by: int) -> None:
+        canvases = [slot.canvas for slot in self.slots if not slot.isHidden()][::by]
+        held = next((n for n, canvas in enumerate(canvases) if canvas.hasFocus()), -1)
+        canvases[(held + 1) % len(canvases)].setFocus(Qt.FocusReason.TabFocusReason)
 
     def _is_enlarged(self) -> bool:
         return any(slot.isHidden() for slot in self.slots)

@@ -238,3 +238,9 @@ def test_kl_is_not_negative_even_at_a_collapse():
     run = emviz.fit(HARD_INPUTS / "three_values.csv")
     assert run.status == "collapsed"
     assert min(row["kl"] for row in run.trace) >= 0
+
+
+def test_a_small_distant_group_is_found_among_many_rows():
+    x = np.random.default_rng(0).normal(size=(60_000, 2))
+    x[:12] += 300
+    assert np.sort(emviz.fit(x).theta["weights"]) * 60_000 == pytest.approx([12, 59_988])

@@ -13,7 +13,7 @@ from emviz.language import tr
 from emviz.models.arithmetic import Amount
 from emviz.models.base import Flag
 from emviz.models.blocks import map_blocks
-from emviz.models.kmeans import cluster
+from emviz.models.kmeans import Points, cluster
 from emviz.models.parameters import Held, Parameter, Theta, freeze
 from emviz.models.rowwise import Block, Kernel
 from emviz.models.sheet import Sheet
@@ -49,7 +49,7 @@ class Family(ABC):
         """Σ_i q_ik log p(y_i | k, θ), for each component k."""
 
     @abstractmethod
-    def points(self) -> Array:
+    def points(self) -> Points:
         """The rows, free of units, as k-means should see them."""
 
     @abstractmethod

@@ -13,7 +13,7 @@ from emviz.models.covariance import STRUCTURES, Covariance, require_spread, reso
 from emviz.models.families.base import EMPTY, Family
 from emviz.models.families.gaussian_kernels import Moments, SharedFeatures, Whitening
 from emviz.models.families.spread_sheet import symbols, work_spread
-from emviz.models.kmeans import standardise
+from emviz.models.kmeans import Standardised
 from emviz.models.parameters import Held, Parameter, Theta
 from emviz.models.rowwise import Kernel
 from emviz.models.sheet import Sheet
@@ -38,7 +38,7 @@ class Gaussian(Family):
         self.means = Parameter("means", (n_components, len(x)), labels, scale=1.5 * self.sds)
         self.covariances = Covariance.over("covariances", names, n_components, structure)
         self.parameters = (self.means, self.covariances)
-        self._features = SharedFeatures(x, diagonal)
+        self._features = SharedFeatures(x, structure)
         self._latest: _Factored | None = None
 
     def kernel(self, theta: Theta, offsets: Array) -> Kernel:
@@ -97,8 +97,8 @@ class Gaussian(Family):
         scatters = stats.sizes[:, None, None] * stats.spread_about(sheet.best["means"])
         work_spread(sheet, self.covariances, k, sizes, scatters, cell)
 
-    def points(self) -> Array:
-        return standardise(self.x)
+    def points(self) -> Standardised:
+        return Standardised(self.x)
 
     def around(self, rows: Indices, rng: np.random.Generator) -> Theta:
         spreads = np.repeat(np.diag(self.sds**2)[None], len(rows), axis=0)
@@ -109,5 +109,7 @@ class Gaussian(Family):
         # An iteration needs the same factorisation three times, and on small data it dominates.
         latest, covariances = self._latest, theta["covariances"]
         if latest is None or latest.covariances is not covariances or covariances.flags.writeable:
-            latest = self._latest = _Factored(covariances, Whitening.of(covariances))
+            latest = self._latest = _Factored(
+                covariances, Whitening.of(covariances, self.covariances.structure)
+            )
         return latest.whitening

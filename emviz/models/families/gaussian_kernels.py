@@ -1,4 +1,4 @@
-"""Two ways to pass over Gaussian data: a fast one, and one that is accurate whatever θ is."""
+"""Ways to pass over Gaussian data: fast ones, and one that is accurate whatever θ is."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -45,8 +45,17 @@ class Whitening(NamedTuple):
     log_peaks: Array  # each log-density at its own mean
 
     @classmethod
-    def of(cls, covariances: Array) -> "Whitening":
-        matrices = np.linalg.inv(factors := np.linalg.cholesky(covariances))
+    def of(cls, covariances: Array, structure: str = "full") -> "Whitening":
+        if structure in ("diag", "spherical"):
+            factors = np.sqrt(covariances)
+            matrices = np.eye(factors.shape[1]) / factors.diagonal(axis1=1, axis2=2)[:, None]
+        elif structure == "tied":
+            factor = np.linalg.cholesky(covariances[:1])
+            factors, matrices = (
+                m.repeat(len(covariances), 0) for m in (factor, np.linalg.inv(factor))
+            )
+        else:
+            matrices = np.linalg.inv(factors := np.linalg.cholesky(covariances))
         log_sds = np.log(factors.diagonal(axis1=1, axis2=2) * np.sqrt(2 * np.pi))
         return cls(matrices, matrices.mT @ matrices, -log_sds.sum(axis=1))
 
@@ -54,11 +63,12 @@ class Whitening(NamedTuple):
 class SharedFeatures:
     """The features 1, y and yyᵀ about the data's centre, which serve all components at once."""
 
-    def __init__(self, x: Array, diagonal: bool) -> None:
-        self.x, self.diagonal = x, diagonal
+    def __init__(self, x: Array, structure: str) -> None:
+        self.x, self.diagonal = x, structure in ("diag", "spherical")
+        self.pools = structure == "tied" and len(x) > 3
         self.centre = x.mean(axis=1)
         d = len(x)
-        self.first, self.second = np.diag_indices(d) if diagonal else np.triu_indices(d)
+        self.first, self.second = np.diag_indices(d) if self.diagonal else np.triu_indices(d)
         self.halves = np.where(self.first == self.second, -0.5, -1.0)
 
     def kernel(self, means: Array, whitening: Whitening, offsets: Array) -> Kernel:
@@ -67,10 +77,13 @@ class SharedFeatures:
         cancellation = (
             magnitudes[:, None] @ abs(whitening.precisions) @ magnitudes[..., None]
         ).max()
-        if cancellation > MAX_CANCELLATION or len(self.first) > 1.5 * means.size + 20:
+        too_many = len(self.first) > 1.5 * means.size + 20 and not self.pools
+        if cancellation > MAX_CANCELLATION or too_many:
             return _WhitenedKernel(self.x, means, whitening, offsets)
         linear = (whitening.precisions @ shifts[..., None])[..., 0]
         constant = whitening.log_peaks - (linear * shifts).sum(axis=1) / 2
+        if self.pools:
+            return _TiedKernel(self, whitening.matrices[0], linear, constant + offsets)
         quadratic = whitening.precisions[:, self.first, self.second] * self.halves
         coefficients = np.concatenate([constant[:, None], linear, quadratic], axis=1)
         return _SharedKernel(coefficients, offsets, self._features, self)
@@ -99,6 +112,34 @@ class _SharedKernel(LinearKernel):
         second = np.zeros((len(moments), d, d))
         second[:, i, j] = second[:, j, i] = moments[:, 1 + d :]
         return Moments.about(self.shared.centre, moments[:, 0], moments[:, 1 : 1 + d], second)
+
+
+class _TiedKernel(Kernel):
+    """With one covariance the quadratic term is shared, and only the pooled spread matters."""
+
+    def __init__(self, shared: SharedFeatures, matrix: Array, linear: Array, constant: Array):
+        self.shared, self.matrix, self.linear, self.constant = shared, matrix, linear, constant
+        self.width = 3 * len(matrix) + 2 * len(linear)
+
+    def block(self, rows: slice) -> Block:
+        y = self.shared.x[:, rows] - self.shared.centre[:, None]
+        white = self.matrix @ y
+        logs = self.linear @ y + self.constant[:, None]
+        logs -= np.einsum("dn,dn->n", white, white) / 2
+
+        def moments(weights: Array) -> Array:
+            second = np.multiply(y, weights.sum(axis=0), out=white) @ y.T
+            return np.concatenate([weights.sum(axis=1), weights @ y.T, second], axis=None)
+
+        return Block(logs, moments)
+
+    def statistics(self, moments: Array) -> Moments:
+        k, d = self.linear.shape
+        sizes, sums = moments[:k], moments[k:].reshape(k + d, d)
+        shifts = sums[:k] / np.maximum(sizes, EMPTY)[:, None]
+        within = (sums[k:] - shifts.T @ sums[:k]) / sizes.sum()
+        pooled = np.broadcast_to((within + within.T) / 2, (k, d, d))
+        return Moments(sizes, self.shared.centre, shifts, pooled)
 
 
 class _WhitenedKernel(Kernel):
