@@ -73,6 +73,14 @@ def test_an_svg_is_all_shapes_and_matches_the_png(export):
     assert abs(drawn - pixels(export("old-faithful", "a.png", *options))).mean() < 2
 
 
+def test_an_svg_leaves_a_plots_clip_for_what_is_drawn_after_it(export):
+    svg = export("earthquakes", "a.svg", "--view", "data", "--step", "1E", *SMALL).read_text()
+    clips = re.findall(r'<g clip-path="url\(#(\w+)\)"', svg)
+    assert len(set(clips)) > 2
+    outlines = dict(re.findall(r'<clipPath id="(\w+)">\s*<path[^>]* d="([^"]+)"', svg))
+    assert outlines[clips[-1]] == outlines[clips[0]]
+
+
 def test_a_lesson_is_a_vector_page_for_each_scene(export):
     pdf = export("gaussians", "a.pdf", "--view", "step", "--language", "zh_CN").read_bytes()
     assert len(re.findall(rb"/Type /Page\b", pdf)) == len(open_lesson("gaussians").scenes)

@@ -2,19 +2,16 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-from numpy.typing import ArrayLike
-from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPaintEngine, QPainter
+from PySide6.QtCore import QMarginsF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
-from emviz.arrays import Array
 from emviz.language import tr
 from emviz.ui.canvas import continues, ease, paint
+from emviz.ui.export.sketch import Print
 from emviz.ui.export.still import Panel, Still
 from emviz.ui.numbers import decimals_for, fixed
 from emviz.ui.pictures.base import Motion
 from emviz.ui.sketch import LEFT, RIGHT, Limits, Sketch
-from emviz.ui.sprites import OPACITY
 from emviz.ui.theme import Theme, font
 from emviz.workspace.views import VIEW_TITLES
 
@@ -30,24 +27,6 @@ MOST_DECIMALS = 4  # in the footer, which must leave room for the data's name
 class Look:
     theme: Theme
     size: tuple[int, int]  # in pixels
-
-
-class Print(Sketch):
-    """A sketch for a file: nothing to press, and no pixels where shapes will do."""
-
-    def button(self, x: float, y: float, *_: object, **__: object) -> QRectF:
-        return QRectF(x, y, 0, 0)
-
-    def dots(self, x: ArrayLike, y: ArrayLike, colours: Array, radius: float = 3) -> None:
-        if self.painter.paintEngine().type() == QPaintEngine.Type.Raster:
-            super().dots(x, y, colours, radius)
-            return
-        px, py = self._place(x, y)
-        self.painter.setPen(Qt.PenStyle.NoPen)
-        discs = np.column_stack([px, py, colours.clip(0, 255) / 255])
-        for left, top, red, green, blue in discs[~np.isnan(px + py)].tolist():
-            self.painter.setBrush(QColor.fromRgbF(red, green, blue, OPACITY))
-            self.painter.drawEllipse(QPointF(left, top), radius, radius)
 
 
 def draw(
