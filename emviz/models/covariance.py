@@ -86,7 +86,7 @@ class Covariance(Parameter):
             floor = np.full_like(floor, floor.max())
         if self.structure in ("diag", "spherical"):
             variances = stack.diagonal(axis1=1, axis2=2)
-            binds = (variances < floor**2).any(axis=1)
+            binds: Mask = np.asarray((variances < floor**2).any(axis=1))
             if np.count_nonzero(binds):
                 stack = np.maximum(variances, floor**2)[:, :, None] * np.eye(len(floor))
             return stack, binds

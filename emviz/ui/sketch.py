@@ -345,7 +345,10 @@ class Sketch:
         """Pixels that answer to the pointer, in data coordinates. Later ones lie on top."""
 
         def in_data(call: Callable[[float, float], Any] | None) -> Any:
-            return call and (lambda pixel: call(*self.to_data(pixel)))
+            def at(pixel: QPointF) -> Any:
+                return call and call(*self.to_data(pixel))
+
+            return at if call else None
 
         answer = in_data(hover or always(None))
         self.targets.append(Target(rect, answer, in_data(drag), in_data(click), scroll=scroll))

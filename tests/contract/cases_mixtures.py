@@ -44,6 +44,6 @@ CASES = {
         for s in ("full", "tied", "diag", "spherical")
     },
     "gaussian-1d": partial(gaussian, structure="full", d=1),
-    "gaussian-9d": partial(gaussian, structure="tied", d=9),
+    "gaussian-12d": partial(gaussian, structure="tied", d=12),
     "binomial": binomial,
 }

@@ -1,6 +1,7 @@
 """Ways to pass over Gaussian data: fast ones, and one that is accurate whatever θ is."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -46,6 +47,7 @@ class Whitening(NamedTuple):
 
     @classmethod
     def of(cls, covariances: Array, structure: str = "full") -> "Whitening":
+        matrices: Array
         if structure in ("diag", "spherical"):
             factors = np.sqrt(covariances)
             matrices = np.eye(factors.shape[1]) / factors.diagonal(axis1=1, axis2=2)[:, None]
@@ -65,7 +67,7 @@ class SharedFeatures:
 
     def __init__(self, x: Array, structure: str) -> None:
         self.x, self.diagonal = x, structure in ("diag", "spherical")
-        self.pools = structure == "tied" and len(x) > 3
+        self.tied = structure == "tied"
         self.centre = x.mean(axis=1)
         d = len(x)
         self.first, self.second = np.diag_indices(d) if self.diagonal else np.triu_indices(d)
@@ -77,12 +79,12 @@ class SharedFeatures:
         cancellation = (
             magnitudes[:, None] @ abs(whitening.precisions) @ magnitudes[..., None]
         ).max()
-        too_many = len(self.first) > 1.5 * means.size + 20 and not self.pools
-        if cancellation > MAX_CANCELLATION or too_many:
+        too_many = len(self.first) > 1.5 * means.size + 20
+        if cancellation > MAX_CANCELLATION or (too_many and not self.tied):
             return _WhitenedKernel(self.x, means, whitening, offsets)
         linear = (whitening.precisions @ shifts[..., None])[..., 0]
         constant = whitening.log_peaks - (linear * shifts).sum(axis=1) / 2
-        if self.pools:
+        if too_many:
             return _TiedKernel(self, whitening.matrices[0], linear, constant + offsets)
         quadratic = whitening.precisions[:, self.first, self.second] * self.halves
         coefficients = np.concatenate([constant[:, None], linear, quadratic], axis=1)
@@ -114,61 +116,57 @@ class _SharedKernel(LinearKernel):
         return Moments.about(self.shared.centre, moments[:, 0], moments[:, 1 : 1 + d], second)
 
 
-class _TiedKernel(Kernel):
-    """With one covariance the quadratic term is shared, and only the pooled spread matters."""
+class _ResidualKernel(Kernel):
+    """Takes moments about `origins`, one for each component or one for all."""
 
-    def __init__(self, shared: SharedFeatures, matrix: Array, linear: Array, constant: Array):
-        self.shared, self.matrix, self.linear, self.constant = shared, matrix, linear, constant
-        self.width = 3 * len(matrix) + 2 * len(linear)
-
-    def block(self, rows: slice) -> Block:
-        y = self.shared.x[:, rows] - self.shared.centre[:, None]
-        white = self.matrix @ y
-        logs = self.linear @ y + self.constant[:, None]
-        logs -= np.einsum("dn,dn->n", white, white) / 2
-
-        def moments(weights: Array) -> Array:
-            second = np.multiply(y, weights.sum(axis=0), out=white) @ y.T
-            return np.concatenate([weights.sum(axis=1), weights @ y.T, second], axis=None)
-
-        return Block(logs, moments)
+    def __init__(self, x: Array, origins: Array, n_components: int) -> None:
+        self.x, self.origins = x, origins
+        self.width = n_components * (len(x) + 2) + origins.size
 
     def statistics(self, moments: Array) -> Moments:
-        k, d = self.linear.shape
-        sizes, sums = moments[:k], moments[k:].reshape(k + d, d)
-        shifts = sums[:k] / np.maximum(sizes, EMPTY)[:, None]
-        within = (sums[k:] - shifts.T @ sums[:k]) / sizes.sum()
-        pooled = np.broadcast_to((within + within.T) / 2, (k, d, d))
-        return Moments(sizes, self.shared.centre, shifts, pooled)
+        d = len(self.x)
+        second = moments[:, 1 + d :].reshape(-1, d, d)
+        symmetric = (second + second.mT) / 2
+        return Moments.about(self.origins, moments[:, 0], moments[:, 1 : 1 + d], symmetric)
+
+    @staticmethod
+    def _moments(residuals: Array, weights: Array) -> Array:
+        # A matrix times its own transpose takes BLAS half the time of any other product.
+        roots = np.sqrt(weights)[:, None]
+        scaled = residuals * roots
+        first, second = scaled @ roots.mT, scaled @ scaled.mT
+        return np.column_stack([weights.sum(axis=1), first[..., 0], second.reshape(len(roots), -1)])
 
 
-class _WhitenedKernel(Kernel):
+class _WhitenedKernel(_ResidualKernel):
     """Works with each component's own residuals, so nothing large is ever subtracted."""
 
     def __init__(self, x: Array, means: Array, whitening: Whitening, offsets: Array) -> None:
-        self.x, self.means, self.matrices = x, means, whitening.matrices
-        self.log_peaks = whitening.log_peaks + offsets
-        self.width = 2 * means.size + 2 * len(means)
+        super().__init__(x, means, len(means))
+        self.matrices, self.log_peaks = whitening.matrices, whitening.log_peaks + offsets
 
     def block(self, rows: slice) -> Block:
-        residuals = self.x[:, rows] - self.means[..., None]
+        residuals = self.x[:, rows] - self.origins[..., None]
         white = self.matrices @ residuals
         logs = np.einsum("kdn,kdn->kn", white, white)
         logs *= -0.5
         logs += self.log_peaks[:, None]
+        return Block(logs, partial(self._moments, residuals))
 
-        def moments(weights: Array) -> Array:
-            weighted = np.multiply(residuals, weights[:, None], out=white)
-            second = (weighted @ residuals.mT).reshape(len(weights), -1)
-            return np.column_stack([weights.sum(axis=1), weighted.sum(axis=2), second])
 
-        return Block(logs, moments)
+class _TiedKernel(_ResidualKernel):
+    """With one covariance, the quadratic term of the log-density is the same for all."""
 
-    def statistics(self, moments: Array) -> Moments:
-        k, d = self.means.shape
-        second = moments[:, 1 + d :].reshape(k, d, d)
-        symmetric = (second + second.mT) / 2
-        return Moments.about(self.means, moments[:, 0], moments[:, 1 : 1 + d], symmetric)
+    def __init__(self, shared: SharedFeatures, matrix: Array, linear: Array, constant: Array):
+        super().__init__(shared.x, shared.centre, len(linear))
+        self.matrix, self.linear, self.constant = matrix, linear, constant
+
+    def block(self, rows: slice) -> Block:
+        y = self.x[:, rows] - self.origins[:, None]
+        white = self.matrix @ y
+        logs = self.linear @ y + self.constant[:, None]
+        logs -= np.einsum("dn,dn->n", white, white) / 2
+        return Block(logs, partial(self._moments, y))
 
 
 def _outer(vectors: Array) -> Array:
