@@ -100,7 +100,7 @@ def show(
     if choices and (data is None or document.is_workspace(data)):
         raise InputError(f"An example or workspace has its own set-up: omit {', '.join(choices)}.")
     path = Path(data) if isinstance(data, str | Path) else None
-    work: Setup | document.Document | Lesson
+    work: Setup | document.Document | Lesson | None
     if lesson and data is not None:
         raise InputError(tr("A lesson brings its own data: give one or the other."))
     if lesson or is_lesson_file(data):
@@ -111,12 +111,14 @@ def show(
         work = document.load(path)
     elif choices.keys() - {"sheet"}:
         work = describe(data, **choices)
+    elif path and path.exists():
+        work = None  # the window reads it, with progress
     else:
         work = suggest(read(data, **choices))
 
     from emviz.ui.app import launch
 
-    launch(work, path)
+    launch(work, path, choices.get("sheet"))
 
 
 def read(data: object, sheet: str | None = None) -> Table:

@@ -21,7 +21,7 @@ class Notation:
 
 def _symbol(letter: str) -> str:
     """A letter on its own. Chinese characters count as word characters, so \\b will not do."""
-    return rf"(?<![A-Za-z{{\\]){letter}(?![A-Za-z}}])"
+    return rf"(?<![A-Za-z&{{\\]){letter}(?![A-Za-z}}])"
 
 
 NOTATIONS = {

@@ -144,10 +144,10 @@ def test_saving_cannot_overwrite_data_and_a_workspace_is_not_data(capsys, tmp_pa
 
 def test_a_file_opens_in_the_window(capsys, tmp_path, monkeypatch):
     launched = []
-    monkeypatch.setattr("emviz.ui.app.launch", lambda work, path: launched.append(work))
+    monkeypatch.setattr("emviz.ui.app.launch", lambda work, path, _: launched.append(work or path))
     emviz.fit(FAITHFUL, iterations=4, save=(path := tmp_path / "fit.emviz"))
     assert main([str(path)]) == main([str(DATA / "death_notices.csv")]) == 0
-    assert (launched[0].current.position, launched[1].model) == (8, "poisson")
+    assert (launched[0].current.position, launched[1].name) == (8, "death_notices.csv")
     path.write_bytes(path.read_bytes()[:-40])
     assert main([str(path)]) == 2
     assert "fit.emviz is damaged" in capsys.readouterr().err

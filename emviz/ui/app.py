@@ -12,27 +12,38 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QSettings, Qt
 from PySide6.QtWidgets import QApplication
 
+from emviz.ui import wording
 from emviz.ui.session import explain, log
-from emviz.ui.window import Window
+from emviz.ui.window import USUAL_SIZE, Window
 from emviz.workspace.document import Document
 from emviz.workspace.examples import OPENING, examples
-from emviz.workspace.lessons import Lesson
+from emviz.workspace.lessons import Lesson, built_in_name, reworded
 from emviz.workspace.setup import Setup
 
 
-def launch(work: Setup | Document | Lesson, path: Path | None = None) -> None:
-    """Show the window, and return when it is closed. `path` is the file that `work` came from."""
+def launch(
+    work: Setup | Document | Lesson | None, path: Path | None = None, sheet: str | None = None
+) -> None:
+    """Show the window, and return when it is closed. `path` is the file that `work` came from.
+
+    Without `work`, the window reads the data at `path` as its own Open does.
+    """
     if QApplication.instance() is None:
         QApplication(["emviz"])
         QApplication.setStyle("Fusion")
     # A file on every platform, since the log and the autosaved work go beside it.
     settings = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "emviz", "emviz")
-    if isinstance(work, Lesson):
-        window = Window(examples()[OPENING].setup(), settings)
-        window.lessons.play(work)
-    else:
+    name = built_in_name(work) if isinstance(work, Lesson) else None
+    wording.recall(settings)
+    if isinstance(work, Setup | Document):
         window = Window(work if isinstance(work, Setup) else work.current.run.setup, settings)
-    if path:
+    else:
+        window = Window(examples()[OPENING].setup(), settings)
+    if isinstance(work, Lesson):
+        window.lessons.play(reworded(work, name) if name else work)
+    if path and work is None:
+        window.data.loader.open_file(path, sheet)
+    elif path:
         window.files.recent.add(path)
         if isinstance(work, Document):
             window.files.adopt(work, path)
@@ -41,8 +52,8 @@ def launch(work: Setup | Document | Lesson, path: Path | None = None) -> None:
     loop = QEventLoop()
     window.destroyed.connect(loop.quit)
     usual_interrupt = signal.signal(signal.SIGINT, lambda *_: window.close())
-    if window.height() >= window.screen().availableSize().height():
-        window.showMaximized()  # or its title bar would push the transport off the screen
+    if window.height() < USUAL_SIZE.height() and not settings.contains("geometry"):
+        window.showMaximized()  # a small screen has no room to spare
     window.show()
     gc.freeze()  # what is loaded by now lasts, and scanning it would stall a frame
     try:

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from emviz.language import tr
 from emviz.workspace.document import SUFFIX
 
 Button = QMessageBox.StandardButton
@@ -18,9 +19,9 @@ def ask_to_save(
     if any(box.isVisible() for box in window.findChildren(QMessageBox)):
         return
     box = QMessageBox(window, textFormat=Qt.TextFormat.PlainText)
-    box.setWindowTitle("Unsaved work")
-    box.setText(f"Save {name} first?")
-    box.setInformativeText("Otherwise your unsaved changes will be lost.")
+    box.setWindowTitle(tr("Unsaved work"))
+    box.setText(tr("Save {name} first?", name=name))
+    box.setInformativeText(tr("Otherwise your unsaved changes will be lost."))
     box.setStandardButtons(Button.Save | Button.Discard | Button.Cancel)
     box.setDefaultButton(Button.Save)
     for button in box.buttons():
@@ -38,7 +39,7 @@ def ask_where(
     kind: tuple[str, str, str] | None = None,
 ) -> None:
     """`kind` is the dialog's title, what the files are called, and their suffix."""
-    title, files, suffix = kind or ("Save workspace", "Workspaces", SUFFIX)
+    title, files, suffix = kind or (tr("Save workspace"), tr("Workspaces"), SUFFIX)
 
     def on_selected(name: str) -> None:
         if name.lower().endswith(suffix):

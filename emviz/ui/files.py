@@ -10,8 +10,12 @@ from weakref import WeakSet
 from PySide6.QtCore import QObject, QTimer
 
 from emviz.engine.frame import Frame
+from emviz.language import tr
 from emviz.ui import file_dialogs
 from emviz.ui.numbers import fixed
+from emviz.ui.panels.data import DataPanel
+from emviz.ui.panels.messages import MessageLine
+from emviz.ui.panels.preview import name_of
 from emviz.ui.recent import RecentFiles
 from emviz.ui.recovery import Recovery
 from emviz.ui.session import END, explain
@@ -32,9 +36,9 @@ Then = Callable[[], object]
 class Files(QObject):
     def __init__(self, window: "Window") -> None:
         super().__init__(window)
-        self.window, self.session, self.messages = window, window.session, window.messages
+        self.window, self.session = window, window.session
         self.path: Path | None = None
-        self.recent = RecentFiles(window.settings, window.data.open_file, window)
+        self.recent = RecentFiles(window.settings, lambda path: window.data.open_file(path), window)
         self.recovery = Recovery(Path(window.settings.fileName()).parent)
         self._saved: object = None  # the state of the work that is in a file
         self._autosaved: object = None
@@ -45,8 +49,14 @@ class Files(QObject):
         self._timer = QTimer(self, singleShot=True, interval=AUTOSAVE_MS)
         self._timer.timeout.connect(self._autosave)
         self.session.changed.connect(self._on_changed)
-        window.data.workspace_chosen.connect(self.open)
-        window.data.file_opened.connect(self._on_file_opened)
+
+    def follow(self, data: DataPanel) -> None:
+        data.workspace_chosen.connect(self.open)
+        data.file_opened.connect(self._on_file_opened)
+
+    @property
+    def messages(self) -> MessageLine:
+        return self.window.messages
 
     @property
     def is_modified(self) -> bool:
@@ -91,11 +101,11 @@ class Files(QObject):
             del self._saves[path]
             if self.session.is_playing:  # or the next step would wipe the message
                 self.session.toggle_play()
-            text = f"{explain(error)} Your work is still open."
-            self.messages.hold(text, "problem", ("Save elsewhere…", self.save_as))
+            text = tr("{reason} Your work is still open.", reason=explain(error))
+            self.messages.hold(text, "problem", (tr("Save elsewhere…"), self.save_as))
 
         self._saves.setdefault(path, []).extend([then] if then else [])
-        self.messages.hold(f"Saving {path.name}…")
+        self.messages.hold(tr("Saving {name}…", name=path.name))
         self.session.worker.submit(f"save {path}", Job(steps(), 1, on_saved, on_failure))
 
     def open(self, path: Path) -> None:
@@ -109,7 +119,7 @@ class Files(QObject):
             self.window.menus.lessons.open(path)
         elif self._is_free(partial(self.open, path)):
             work, self._discarded = self._work, None  # if loading fails, the work goes on
-            self.messages.hold(f"Opening {path.name}…")
+            self.messages.hold(tr("Opening {name}…", name=path.name))
             self.session.submit("load", map(load, [path]), on_loaded, priority=1)
 
     def adopt(self, document: Document, path: Path) -> None:
@@ -135,10 +145,12 @@ class Files(QObject):
             self.recent.add(path)
         if rescued:
             self.messages.hold(
-                "emviz did not close properly last time. Your unsaved work was kept, and is also "
-                "under File ▸ Open recent.",
+                tr(
+                    "emviz did not close properly last time. Your unsaved work was kept, and is "
+                    "also under File ▸ Open recent."
+                ),
                 "problem",
-                ("Recover it", partial(self.open, rescued[-1])),
+                (tr("Recover it"), partial(self.open, rescued[-1])),
             )
 
     def may_close(self) -> bool:
@@ -184,7 +196,7 @@ class Files(QObject):
         if self._saves:
             next(iter(self._saves.values())).append(retry)
         elif self.is_modified and self._work != self._discarded:
-            name = self.path.name if self.path else "your work"
+            name = self.path.name if self.path else tr("your work")
             file_dialogs.ask_to_save(self.window, name, partial(self.save, retry), discard)
         else:
             return True
@@ -200,7 +212,7 @@ class Files(QObject):
 
     def _on_changed(self) -> None:
         names = [self.path.name] if self.path else []
-        names.append(self.session.workspace.setup.table.name)
+        names.append(name_of(self.session.workspace.setup))
         first, *rest = (name.replace("[*]", "[*][*]") for name in names)
         self.window.setWindowTitle(" – ".join([f"{first}[*]", *rest, "emviz"]))
         self.window.setWindowModified(is_modified := self.is_modified)
@@ -231,10 +243,14 @@ class Files(QObject):
 
         setup = self.session.workspace.setup
         self.messages.hold(
-            "Replayed here, the saved run reaches another θ than the one that was saved: "
-            f"L was {fixed(shown.loglik, 6)} and is now {fixed(frame.loglik, 6)}.",
+            tr(
+                "Replayed here, the saved run reaches another θ than the one that was saved: "
+                "L was {saved} and is now {now}.",
+                saved=fixed(shown.loglik, 6),
+                now=fixed(frame.loglik, 6),
+            ),
             "problem",
-            ("Start from the saved θ", start_there),
+            (tr("Start from the saved θ"), start_there),
         )
 
 
@@ -242,5 +258,10 @@ def _saved_text(document: Document, path: Path) -> str:
     """Whoever shares the file should know of data in it that are not on show."""
     own = {run.setup.table.name for run in document.runs if run.setup.is_own_data}
     others = sorted(own - {document.current.run.setup.table.name})
-    also = f" For Undo and pinned runs, it also holds these data: {', '.join(others)}."
-    return f"Saved {path.name}.{also if others else ''}"
+    return tr(
+        "Saved {name}. For Undo and pinned runs, it also holds these data: {others}."
+        if others
+        else "Saved {name}.",
+        name=path.name,
+        others=", ".join(others),
+    )

@@ -81,6 +81,12 @@ class LessonEditor(QDialog):
             self._list(0)
             self.show()
 
+    def take_over(self, other: "LessonEditor") -> None:
+        """Go on with the draft of an editor in another language."""
+        self.lesson, self._saved, self.path = other.lesson, other._saved, other.path
+        self._list(other.scenes.currentRow())
+        self.setVisible(other.isVisible())
+
     def add_scene(self) -> None:
         """After the selected scene."""
         if shown := self.session.scene:

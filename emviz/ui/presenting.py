@@ -53,4 +53,4 @@ class Presentation(QObject):
         self.changed.emit()
         if not on:
             window.setWindowState(state & ~full)
-        window.setFocus()
+        window.keyboard.release()

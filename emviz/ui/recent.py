@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QMenu, QWidget
 
+from emviz.language import tr
 from emviz.ui.canvas import plain
 from emviz.ui.panels.controls import add_action
 
@@ -18,7 +19,7 @@ class RecentFiles(QMenu):
     def __init__(
         self, settings: QSettings, open_file: Callable[[Path], object], parent: QWidget
     ) -> None:
-        super().__init__("Open &recent", parent, toolTipsVisible=True)
+        super().__init__(parent, toolTipsVisible=True)
         self._settings, self._open_file = settings, open_file
         self.aboutToShow.connect(self._list)
 
@@ -43,4 +44,4 @@ class RecentFiles(QMenu):
             text = f"{path.name}\t{path.parent.name}".replace("&", "&&")
             add_action(self, text, partial(self._open_file, path)).setToolTip(plain(str(path)))
         self.addSeparator()
-        add_action(self, "Clear this list", partial(self._remember, [])).setEnabled(bool(paths))
+        add_action(self, tr("Clear this list"), partial(self._remember, [])).setEnabled(bool(paths))

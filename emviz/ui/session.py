@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 
 from emviz.errors import InputError
+from emviz.language import tr
 from emviz.models.base import Rule
 from emviz.ui import formulas
 from emviz.ui.gestures import Copy, Intention, Pin, Refit, Seek, StartAt
@@ -156,6 +157,24 @@ class Session(QObject):
             self.worker.submit("scene", Job(steps, 0, self._on_scene, self._on_failure))
         self.changed.emit()
 
+    def cancel(self) -> None:
+        """Give up the scene in the making, and go back to the one on show."""
+        if not self.is_making_scene:
+            return
+        self.worker.cancel("scene")
+        self._halt()
+        self._making, self._is_stale, workspace = None, False, self.workspace
+        if (scene := self.scene) is None:
+            self.unfit.emit(tr("The computation was cancelled."))
+        else:
+            while workspace.run is not scene.run and scene.run in dict(workspace.undo_stack):
+                workspace.retract()
+            if workspace.run is not scene.run:
+                workspace.revisit(scene.run)
+            workspace.position, self.extent = scene.moment.frame.index, scene.extent
+            self.told.emit(tr("The computation was cancelled."))
+        self.changed.emit()
+
     def close(self) -> None:
         self._clock.stop()
         self.worker.shut_down()
@@ -205,7 +224,7 @@ class Session(QObject):
 
     def _on_copied(self, text: str) -> None:
         QGuiApplication.clipboard().setText(text)
-        self.told.emit("Copied. Paste it into a spreadsheet.")
+        self.told.emit(tr("Copied. Paste it into a spreadsheet."))
 
     def _on_extent(self, extent: Extent) -> None:
         self.extent = extent
@@ -250,4 +269,7 @@ def explain(error: BaseException) -> str:
     if isinstance(error, InputError):
         return str(error)
     log.error("Unexpected error", exc_info=error)
-    return f"Something went wrong inside emviz ({type(error).__name__}: {error}). Nothing was lost."
+    return tr(
+        "Something went wrong inside emviz ({error}). Nothing was lost.",
+        error=f"{type(error).__name__}: {error}",
+    )

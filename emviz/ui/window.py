@@ -2,25 +2,29 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
-from PySide6.QtCore import QSettings, QSize, Qt
+from PySide6.QtCore import QObject, QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import (
     QApplication,
+    QDialog,
     QFrame,
     QMainWindow,
+    QMenu,
     QScrollArea,
     QSplitter,
     QVBoxLayout,
     QWidget,
 )
 
+from emviz.language import tr
 from emviz.models.parameters import freeze
 from emviz.ui.export.exporter import Exporter
 from emviz.ui.files import Files
 from emviz.ui.gestures import Focus
 from emviz.ui.icons import icon
+from emviz.ui.keyboard import Keyboard
 from emviz.ui.lesson_player import LessonPlayer
 from emviz.ui.lesson_strip import LessonStrip
 from emviz.ui.menus import Menus
@@ -38,6 +42,8 @@ from emviz.ui.theme import DARK, LIGHT, THEMES, Theme, font, palette, style_shee
 from emviz.workspace.setup import Setup
 from emviz.workspace.views import DEFAULT_LAYOUT
 
+USUAL_SIZE = QSize(1600, 900)
+FRAME = QSize(24, 64)  # room for a title bar and borders, whose size is unknown until they show
 SIDEBAR_WIDTH, LEAST_SIDEBAR_WIDTH = 290, 270
 
 
@@ -49,19 +55,51 @@ class Window(QMainWindow):
         QApplication.setFont(font())
         self.presentation = Presentation(self)
         self.presentation.changed.connect(self._on_rescaled)
-        self.stage = Stage()
-        self.session = session = Session(setup, self._painters, self)
+        self.keyboard = Keyboard(self)
+        self.session = Session(setup, self._painters, self)
+        self.lessons = LessonPlayer(self)
+        self.files = Files(self)
+        self.exporter = Exporter(self)
+        self._build()
+        self._recall()
+        self._connect()
+
+    def rebuild(self) -> None:
+        """Make every widget anew, in the chosen language, around the same work."""
+        layout, theme, sizes = self.saved_layout(), self.stage.theme, self.body.sizes()
+        data, speed, editor = self.data, self.transport.speed, self.menus.lessons.editor
+        stale = [cast(QObject, self.takeCentralWidget()), self.menus, self.menus.lessons]
+        stale += self.findChildren(QDialog, options=Qt.FindChildOption.FindDirectChildrenOnly)
+        self.exporter.dialog = None
+        stale += self.menuBar().findChildren(QMenu)
+        for owner in (self, self.menuBar()):
+            for action in owner.actions():
+                owner.removeAction(action)
+        self._build()
+        self.data.take_over(data)
+        self.menus.lessons.editor.take_over(editor)
+        self.transport.speed.setCurrentIndex(speed.currentIndex())
+        for each in stale:
+            each.deleteLater()
+        self.stage.theme = theme
+        self._on_rescaled()
+        self.centralWidget().show()  # now, so that the splitters have their lengths to share out
+        self.body.setSizes(sizes)
+        self.restore_layout(layout)
+        self._connect()
+
+    def _build(self) -> None:
+        session, self.stage = self.session, Stage()
         self.data, self.model = DataPanel(session), ModelPanel(session)
         self.parameters = ParameterTable(session)
         self.messages, self.transport = MessageLine(session), Transport(session)
-        self.lessons = LessonPlayer(self)
         self.strip = LessonStrip(self.lessons)
         self._arrange()
-        self.files = Files(self)
-        self.exporter = Exporter(self)
         self.menus = Menus(self)
-        self._recall()
 
+    def _connect(self) -> None:
+        session = self.session
+        self.files.follow(self.data)
         session.shown.connect(self.stage.show_scene)
         session.refined.connect(self.stage.show_refined)
         session.unfit.connect(self.stage.show_instead)
@@ -71,7 +109,7 @@ class Window(QMainWindow):
         for signal in (self.stage.pointed, self.parameters.pointed):
             signal.connect(self._on_pointed)
         session.refresh()
-        self.setFocus()
+        self.keyboard.release()
 
     def set_theme(self, theme: Theme) -> None:
         QApplication.setPalette(palette(theme))
@@ -118,7 +156,8 @@ class Window(QMainWindow):
         return self.stage.wanted()
 
     def _arrange(self) -> None:
-        self.sidebar = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self.sidebar = QScrollArea(widgetResizable=True)
+        self.sidebar.setFrameShape(QFrame.Shape.NoFrame)
         self.sidebar.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.sidebar.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         column = QVBoxLayout(panels := QWidget())
@@ -129,7 +168,7 @@ class Window(QMainWindow):
         column.addWidget(self.model)
         table = QVBoxLayout()
         table.setSpacing(2)
-        table.addWidget(label("Parameters θ", name="heading"))
+        table.addWidget(label(tr("Parameters θ"), name="heading"))
         table.addWidget(self.parameters)
         column.addLayout(table, stretch=1)
         self.body = QSplitter(handleWidth=1, childrenCollapsible=False)
@@ -168,9 +207,7 @@ class Window(QMainWindow):
         settings = self.settings
         is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         self.set_theme(THEMES.get(str(settings.value("theme")), DARK if is_dark else LIGHT))
-        self.resize(
-            self.screen().availableSize().boundedTo(self.size().expandedTo(QSize(1600, 900)))
-        )
+        self.resize(USUAL_SIZE.boundedTo(self.screen().availableSize() - FRAME))
         if geometry := settings.value("geometry"):
             self.restoreGeometry(geometry)
             self.setWindowState(self.windowState() & ~Qt.WindowState.WindowFullScreen)

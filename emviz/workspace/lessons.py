@@ -70,6 +70,27 @@ def open_lesson(source: str | Path) -> Lesson:
     return Lesson(tr(record["title"]), tuple(replace(s, caption=tr(s.caption)) for s in scenes))
 
 
+def built_in_name(lesson: Lesson) -> str | None:
+    """The name of the built-in lesson that has exactly these words in the chosen language."""
+    return next(
+        (
+            name
+            for name, record in _built_in().items()
+            if [tr(record["title"]), *(tr(scene["caption"]) for scene in record["scenes"])]
+            == [lesson.title, *(scene.caption for scene in lesson.scenes)]
+        ),
+        None,
+    )
+
+
+def reworded(lesson: Lesson, name: str) -> Lesson:
+    """A built-in lesson with the same runs, in the language and notation now chosen."""
+    record = _built_in()[name]
+    pairs = zip(lesson.scenes, record["scenes"], strict=True)
+    scenes = (replace(scene, caption=tr(given["caption"])) for scene, given in pairs)
+    return Lesson(tr(record["title"]), tuple(scenes))
+
+
 def saving(lesson: Lesson, path: Path) -> Iterator[None]:
     """One file with all the data, written in small steps."""
     runs = numbered(run for scene in lesson.scenes for run in (scene.run, *scene.pins))

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QPointF, QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from emviz.ui import session
+from emviz.ui import session, wording
 from emviz.ui.window import Window
 from emviz.workspace.examples import OPENING, examples
 
@@ -111,6 +111,7 @@ def open_window(qtbot, tmp_path, caplog, monkeypatch):
         return driver
 
     yield open_it
+    wording.choose("en", "default")
     for window in windows:
         window.files.discard()
         assert window.close()

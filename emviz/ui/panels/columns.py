@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
+from emviz.language import tr
 from emviz.ui.panels.roles import Roles
 
 MOST_LISTED_COLUMNS = 200
@@ -44,15 +45,14 @@ class ColumnsMenu(QMenu):
             action.setCheckable(True)
             action.setData(column.name)
         if len(columns) > MOST_LISTED_COLUMNS:
-            self.addAction("The other columns are under Table").setEnabled(False)
+            self.addAction(tr("The other columns are under Table")).setEnabled(False)
         self._describe()
 
     def _describe(self) -> None:
-        columns, chosen = self.roles.session.workspace.setup.table.columns, self.roles.chosen
+        columns = self.roles.session.workspace.setup.table.columns
         for action, column in zip(self.actions(), columns[:MOST_LISTED_COLUMNS], strict=False):
             role = self.roles.of(column)
-            use = f"data {chosen.index(column.name) + 1}" if role == "data" else role
-            action.setText(f"{literal(column.name)}\t{use}")
+            action.setText(f"{literal(column.name)}\t{self.roles.describe(column)}")
             action.setData(column.name)
             action.setChecked(role == "data")
 

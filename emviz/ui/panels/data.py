@@ -7,22 +7,23 @@ from PySide6.QtCore import QEvent, QMimeData, QObject, Qt, Signal
 from PySide6.QtGui import QDropEvent, QGuiApplication, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QMenu, QSizePolicy, QVBoxLayout, QWidget
 
+from emviz.language import for_tr, tr
 from emviz.ui.panels.columns import ColumnsMenu, literal
 from emviz.ui.panels.controls import Chooser, add_action, button, label
 from emviz.ui.panels.drawing import Drawing
 from emviz.ui.panels.generator import Generator
 from emviz.ui.panels.loader import Loader
-from emviz.ui.panels.preview import Preview
+from emviz.ui.panels.preview import Preview, count_rows, name_of
 from emviz.ui.panels.roles import BlanksChooser, Roles
 from emviz.ui.panels.typing_box import TypingBox
 from emviz.ui.session import Session
 from emviz.workspace.examples import examples
 
 FILE_KINDS = {
-    "Text tables": "*.csv *.tsv *.txt *.dat *.data",
-    "Spreadsheets": "*.xlsx *.xlsm *.xls *.ods",
-    "Arrays": "*.npy *.mat",
-    "Workspaces": "*.emviz",
+    for_tr("Text tables"): "*.csv *.tsv *.txt *.dat *.data",
+    for_tr("Spreadsheets"): "*.xlsx *.xlsm *.xls *.ods",
+    for_tr("Arrays"): "*.npy *.mat",
+    for_tr("Workspaces"): "*.emviz",
 }
 
 
@@ -41,20 +42,29 @@ class DataPanel(QWidget):
         self.generator, self.blanks = Generator(session), BlanksChooser(roles)
         self.truth = self.generator.truth
         self.truth.toggled.connect(self.truth_toggled)
-        titles = {name: example.title for name, example in examples().items()}
-        self.examples = Chooser("Example", titles, self.open_example)
+        titles = {name: tr(example.title) for name, example in examples().items()}
+        self.examples = Chooser(tr("Example"), titles, self.open_example)
         self.buttons = {
-            text: button(text, tip, press)
+            text: button(tr(text), tip, press)
             for text, tip, press in (
-                ("Open…", "Open a file of your own, or drop it on the window", self.choose_file),
-                ("Paste", "Paste cells from a spreadsheet (Ctrl+V)", self.paste),
-                ("Type", "Type coin flips or numbers", self.typing.reveal),
-                ("Draw", "Draw and erase points", self.drawing.reveal),
-                ("Generate", "Sample from a known mixture", self.generator.generate),
-                ("Table", "See the rows, and change each column's role", self.preview.reveal),
+                (
+                    for_tr("Open…"),
+                    tr("Open a file of your own, or drop it on the window"),
+                    self.choose_file,
+                ),
+                (for_tr("Paste"), tr("Paste cells from a spreadsheet (Ctrl+V)"), self.paste),
+                (for_tr("Type"), tr("Type coin flips or numbers"), self.typing.reveal),
+                (for_tr("Draw"), tr("Draw and erase points"), self.drawing.reveal),
+                (for_tr("Generate"), tr("Sample from a known mixture"), self.generator.generate),
+                (
+                    for_tr("Table"),
+                    tr("See the rows, and change each column's role"),
+                    self.preview.reveal,
+                ),
             )
         }
-        self.columns = button("", "Choose the columns to fit")
+        self.columns = button("", tr("Choose the columns to fit"))
+        self.columns.setAccessibleName(tr("Columns"))
         self.columns.setProperty("opensMenu", True)
         self.columns.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.columns.setMenu(ColumnsMenu(roles, self))
@@ -65,20 +75,25 @@ class DataPanel(QWidget):
         session.changed.connect(self._on_changed)
 
     def add_actions(self, file: QMenu, edit: QMenu) -> None:
-        add_action(file, "&Open…", self.choose_file, QKeySequence.StandardKey.Open)
-        add_action(file, "Open a &folder of documents…", self.choose_folder)
-        listed = file.addMenu("&Examples")
+        add_action(file, tr("&Open…"), self.choose_file, QKeySequence.StandardKey.Open)
+        add_action(file, tr("Open a &folder of documents…"), self.choose_folder)
+        listed = file.addMenu(tr("&Examples"))
         for name, example in examples().items():
-            add_action(listed, example.title, partial(self.open_example, name))
+            add_action(listed, tr(example.title), partial(self.open_example, name))
         edit.addSeparator()
-        add_action(edit, "&Paste data", self.paste, QKeySequence.StandardKey.Paste)
-        add_action(edit, "&Type data…", self.typing.reveal)
-        add_action(edit, "&Draw points…", self.drawing.reveal)
-        add_action(edit, "&Generate a sample", self.generator.generate)
-        add_action(edit, "Table and &columns…", self.preview.reveal)
+        add_action(edit, tr("&Paste data"), self.paste, QKeySequence.StandardKey.Paste)
+        add_action(edit, tr("&Type data…"), self.typing.reveal)
+        add_action(edit, tr("&Draw points…"), self.drawing.reveal)
+        add_action(edit, tr("&Generate a sample"), self.generator.generate)
+        add_action(edit, tr("Table and &columns…"), self.preview.reveal)
         for target in (self.window(), self.preview):
             target.setAcceptDrops(True)
             target.installEventFilter(self)
+
+    def take_over(self, other: "DataPanel") -> None:
+        """Keep what was typed, and where the data came from, from a panel in another language."""
+        self.typing.text.setPlainText(other.typing.text.toPlainText())
+        self.loader.sources.update(other.loader.sources)
 
     def open_example(self, name: str) -> None:
         self.session.load(examples()[name].setup)
@@ -90,12 +105,18 @@ class DataPanel(QWidget):
             self.loader.open_file(path)
 
     def choose_file(self) -> None:
-        kinds = {"Data and workspaces": " ".join(FILE_KINDS.values()), **FILE_KINDS, "All": "*"}
-        filters = ";;".join(f"{title} ({patterns})" for title, patterns in kinds.items())
-        self._ask(QFileDialog(self, "Open", filter=filters), QFileDialog.FileMode.ExistingFile)
+        kinds = {
+            for_tr("Data and workspaces"): " ".join(FILE_KINDS.values()),
+            **FILE_KINDS,
+            for_tr("All"): "*",
+        }
+        filters = ";;".join(f"{tr(title)} ({patterns})" for title, patterns in kinds.items())
+        self._ask(QFileDialog(self, tr("Open"), filter=filters), QFileDialog.FileMode.ExistingFile)
 
     def choose_folder(self) -> None:
-        self._ask(QFileDialog(self, "Open a folder of .txt files"), QFileDialog.FileMode.Directory)
+        self._ask(
+            QFileDialog(self, tr("Open a folder of .txt files")), QFileDialog.FileMode.Directory
+        )
 
     def paste(self) -> None:
         self._take(QGuiApplication.clipboard().mimeData())
@@ -125,13 +146,13 @@ class DataPanel(QWidget):
         if len(paths) == 1:
             self.open_file(paths[0])
         elif paths:
-            self.session.refused.emit("Open one file at a time, or a folder of .txt files.")
+            self.session.refused.emit(tr("Open one file at a time, or a folder of .txt files."))
         elif urls:
-            self.session.refused.emit("That is a link. Download the file, then open it.")
+            self.session.refused.emit(tr("That is a link. Download the file, then open it."))
         elif text.strip():
-            self.loader.open_text(text, "Pasted data", self.preview.reveal)
+            self.loader.open_text(text, tr("Pasted data"), self.preview.reveal)
         else:
-            self.session.refused.emit("There is nothing to paste. Copy some cells first.")
+            self.session.refused.emit(tr("There is nothing to paste. Copy some cells first."))
 
     def _arrange(self) -> None:
         open_, paste, type_, draw, generate, table = self.buttons.values()
@@ -139,7 +160,7 @@ class DataPanel(QWidget):
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(5)
         for widgets in (
-            {label("Data", name="heading"): 1, open_: 1, paste: 1},
+            {label(tr("Data"), name="heading"): 1, open_: 1, paste: 1},
             {type_: 1, draw: 1, generate: 1},
             {self.examples: 1},
             {self.loader: 1},
@@ -154,15 +175,15 @@ class DataPanel(QWidget):
 
     def _name_columns(self) -> None:
         rows, names = len(self.session.workspace.setup.table), ", ".join(self.roles.chosen[:20])
-        text = f"{rows:,} row{'s' * (rows != 1)} · {names or 'choose columns'}"
+        text = f"{count_rows(rows)} · {names or tr('choose columns')}"
         room = self.width() - self.buttons["Table"].sizeHint().width() - 40
         elided = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)
         self.columns.setText("  " + literal(elided))
 
     def _on_changed(self) -> None:
         setup = self.session.workspace.setup
-        self.examples.setPlaceholderText(setup.table.name)
+        self.examples.setPlaceholderText(name_of(setup))
         self.examples.set_value(setup.example)
-        self.credit.setText(setup.credit)
+        self.credit.setText(tr(setup.credit) if setup.example else setup.credit)
         self.credit.setVisible(bool(setup.credit))
         self._name_columns()

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QWidget
 
 from emviz.arrays import Array
 from emviz.data.table import Column, Table
+from emviz.language import for_tr, tr
 from emviz.ui.panels.controls import button
 from emviz.ui.panels.roles import Roles
 from emviz.ui.panels.surface import BLANK, MOST_POINTS, Brush, Surface
@@ -15,10 +16,10 @@ from emviz.ui.panels.tool import Tool
 from emviz.ui.sketch import Limits
 from emviz.workspace.setup import Setup
 
-BRUSHES: dict[Brush, str] = {
-    "spray": "Scatter points around the pointer",
-    "pen": "Put single points exactly at the pointer",
-    "erase": "Rub points out. The right button always does",
+BRUSHES: dict[Brush, tuple[str, str]] = {
+    "spray": (for_tr("Spray"), for_tr("Scatter points around the pointer")),
+    "pen": (for_tr("Pen"), for_tr("Put single points exactly at the pointer")),
+    "erase": (for_tr("Erase"), for_tr("Rub points out. The right button always does")),
 }
 PLANAR_MODELS = ("gaussian", "regression")
 
@@ -27,14 +28,16 @@ class Drawing(Tool):
     """Shows the open data if they are points in a plane, and otherwise an empty page."""
 
     def __init__(self, roles: Roles, parent: QWidget) -> None:
-        super().__init__("Draw points", roles.session, parent)
+        super().__init__(tr("Draw points"), roles.session, parent)
         self.roles, self.surface = roles, Surface()
         self._pages: WeakKeyDictionary[Table, Limits] = WeakKeyDictionary()  # of drawn tables
         self._shown: object = None
         self._base: Setup | None = None  # whose points are on the surface
-        self.brushes = {name: button(name.title(), tip) for name, tip in BRUSHES.items()}
-        self.undo = button("Undo", "Take back the latest change (Ctrl+Z)", self.session.undo)
-        self.clear = button("Start empty", "Start from an empty page", self._clear)
+        self.brushes = {name: button(tr(text), tr(tip)) for name, (text, tip) in BRUSHES.items()}
+        self.undo = button(
+            tr("Undo"), tr("Take back the latest change (Ctrl+Z)"), self.session.undo
+        )
+        self.clear = button(tr("Start empty"), tr("Start from an empty page"), self._clear)
         row, group = QHBoxLayout(), QButtonGroup(self)
         for name, brush in self.brushes.items():
             brush.setCheckable(True)
@@ -65,7 +68,7 @@ class Drawing(Tool):
         if (points := _points(setup, names)) is None:
             self._base = None
             self.surface.show_points(np.empty((2, 0)), ("x", "y"), BLANK)
-            self.say("Drag to draw new data.")
+            self.say(tr("Drag to draw new data."))
             return
         limits = self._pages.get(setup.table) or (
             Limits.around(points[0], points[1], margin=0.2) if points.size else BLANK
@@ -73,7 +76,14 @@ class Drawing(Tool):
         self._base = setup
         self.surface.show_points(points, names, limits)
         n = points.shape[1]
-        self.say(f"{n:,} point{'s' * (n != 1)}. Drag to draw; the right button erases.")
+        self.say(
+            tr(
+                "{n:,} point. Drag to draw; the right button erases."
+                if n == 1
+                else "{n:,} points. Drag to draw; the right button erases.",
+                n=n,
+            )
+        )
 
     def _clear(self) -> None:
         self._base = None
@@ -83,7 +93,7 @@ class Drawing(Tool):
     def _open(self) -> None:
         surface, base, current = self.surface, self._base, self.session.workspace.setup
         columns = zip(surface.names, surface.points, strict=True)
-        table = Table("Drawn points", tuple(Column(name, "number", x) for name, x in columns))
+        table = Table(tr("Drawn points"), tuple(Column(name, "number", x) for name, x in columns))
         self._pages[table] = surface.limits
         setup = Setup(table, columns=surface.names, attempt=max(1, current.attempt))
         if current.model in PLANAR_MODELS:

@@ -8,10 +8,12 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QSlider, QWidget
 
 from emviz.data.generate import Recipe, generate
+from emviz.language import for_tr, tr
 from emviz.ui.panels.controls import Stepper, label
 from emviz.ui.session import Session
 from emviz.workspace.setup import Setup
 
+TITLES = {"size": for_tr("Rows"), "components": for_tr("Sources"), "seed": for_tr("Seed")}
 LIMITS = {"size": (10, 10**7), "components": (1, 20), "seed": (0, 10**6)}
 
 
@@ -22,17 +24,19 @@ class Generator(QWidget):
         super().__init__()
         self.session, self.recipe, self._gesture = session, Recipe(), object()
         self.steppers = {
-            name: Stepper(name, getattr(self.recipe, name), limits, partial(self._set, name))
+            name: Stepper(
+                tr(TITLES[name]), getattr(self.recipe, name), limits, partial(self._set, name)
+            )
             for name, limits in LIMITS.items()
         }
         self.steppers["size"].setStepType(Stepper.StepType.AdaptiveDecimalStepType)
         self.overlap = QSlider(Qt.Orientation.Horizontal)
         self.overlap.setMaximum(100)
-        self.overlap.setAccessibleName("Overlap")
+        self.overlap.setAccessibleName(tr("Overlap"))
         self.overlap.valueChanged.connect(lambda value: self._set("overlap", value / 100))
         self.overlap.sliderPressed.connect(lambda: setattr(self, "_gesture", object()))
-        self.truth = QCheckBox("Truth")
-        self.truth.setToolTip("Show the true parameters")
+        self.truth = QCheckBox(tr("Truth"))
+        self.truth.setToolTip(tr("Show the true parameters"))
         for control in (self.overlap, self.truth):
             control.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._arrange()
@@ -53,14 +57,13 @@ class Generator(QWidget):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setHorizontalSpacing(5)
         grid.setVerticalSpacing(2)
-        titles = {"size": "Rows", "components": "Sources", "seed": "Seed"}
-        for column, (name, title) in enumerate(titles.items()):
-            grid.addWidget(label(title, name="note"), 0, column)
+        for column, (name, title) in enumerate(TITLES.items()):
+            grid.addWidget(label(tr(title), name="note"), 0, column)
             grid.addWidget(self.steppers[name], 1, column)
             grid.setColumnStretch(column, 5 if name == "size" else 3)
         last = QHBoxLayout()
         last.setSpacing(8)
-        for control in (label("Overlap"), self.overlap, self.truth):
+        for control in (label(tr("Overlap")), self.overlap, self.truth):
             last.addWidget(control)
         grid.addLayout(last, 2, 0, 1, 3)
 

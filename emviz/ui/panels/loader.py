@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QWidget
 from emviz.data.blocks import Progress
 from emviz.data.read import read_file, read_text, sheet_names, with_kind
 from emviz.data.table import Kind, Table
+from emviz.language import tr
 from emviz.ui.panels.controls import button
 from emviz.ui.session import Session
 from emviz.workspace.setup import Setup
@@ -36,8 +37,8 @@ class Loader(QWidget):
         self.session = session
         self.sources: WeakKeyDictionary[Table, Source] = WeakKeyDictionary()
         self.bar = QProgressBar(textVisible=False)
-        self.bar.setAccessibleName("Loading")
-        self.cancel = button("Cancel", "Stop loading and keep the open work", self._cancel)
+        self.bar.setAccessibleName(tr("Loading"))
+        self.cancel = button(tr("Cancel"), tr("Stop loading and keep the open work"), self._cancel)
         self._fraction = 0.0
         self._opened: Setup | None = None
         self._clock = QTimer(self, interval=PATIENCE_MS)
@@ -114,4 +115,4 @@ class Loader(QWidget):
             with self.session.editing() as workspace:
                 workspace.retract()
         self._show_progress()
-        self.session.told.emit("Loading was cancelled.")
+        self.session.told.emit(tr("Loading was cancelled."))

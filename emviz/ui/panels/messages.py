@@ -8,7 +8,9 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from emviz.engine.moment import Moment
 from emviz.engine.starts import nudge
+from emviz.language import tr
 from emviz.ui.numbers import decimals_for, fixed
+from emviz.ui.panels.busy import BusySign
 from emviz.ui.panels.controls import button, label
 from emviz.ui.scene import Scene
 from emviz.ui.session import Session
@@ -23,13 +25,16 @@ class MessageLine(QWidget):
         self.session, self._is_presented = session, False
         self.text = label(name="message", wrap=True)
         self.remedy = button("", "", lambda: self._remedy and self._remedy[1]())
+        self.busy = BusySign(session)
         self._remedy: Remedy | None = None
         self._refusal = ""
         self._held_at: object = None
         row = QHBoxLayout(self)
         row.setContentsMargins(2, 0, 0, 0)
         row.addWidget(self.text, stretch=1)
+        row.addStretch()
         row.addWidget(self.remedy)
+        row.addWidget(self.busy)
         self.say("")
         session.shown.connect(self._on_shown)
         session.refused.connect(self._on_refused)
@@ -51,6 +56,7 @@ class MessageLine(QWidget):
             self.text.style().polish(self.text)
         self._remedy = remedy
         self.remedy.setText(remedy[0] if remedy else "")
+        self.remedy.setAccessibleName(remedy[0] if remedy else tr("Remedy"))
         self.remedy.setVisible(remedy is not None)
 
     def hold(self, text: str, level: Level = "news", remedy: Remedy | None = None) -> None:
@@ -65,11 +71,11 @@ class MessageLine(QWidget):
 
     def _on_unfit(self) -> None:
         can_undo = bool(self.session.workspace.undo_stack)
-        remedy = ("Go back", self.session.undo) if can_undo else None
+        remedy = (tr("Go back"), self.session.undo) if can_undo else None
         if len(self.session.workspace.setup.table):
-            self.say("Choose other columns, options or another model.", "problem", remedy)
+            self.say(tr("Choose other columns, options or another model."), "problem", remedy)
         else:
-            self.say("Draw some points, or open other data.", "hint", remedy)
+            self.say(tr("Draw some points, or open other data."), "hint", remedy)
 
     def _on_shown(self, scene: Scene) -> None:
         if self._held_at == (self.session.workspace.run, self.session.workspace.position):
@@ -89,25 +95,29 @@ class MessageLine(QWidget):
         elif moment.frame.index == 0 and notes:
             self.say(notes)
         else:
-            hints = " ".join(picture.hint for picture in scene.pictures.values() if picture.hint)
-            self.say(hints or "Press Right or Space for the next half-step.", "hint")
+            hints = " ".join(
+                tr(picture.hint) for picture in scene.pictures.values() if picture.hint
+            )
+            self.say(hints or tr("Press Right or Space for the next half-step."), "hint")
 
     def _explain_own_step(self, moment: Moment) -> None:
         frame, decimals = moment.frame, decimals_for(moment)
         if frame.phase == "E":
-            text = (
-                f"Your q leaves L where it was, and the bound {fixed(frame.kl, decimals)} below it."
+            text = tr(
+                "Your q leaves L where it was, and the bound {gap} below it. Step on to keep it.",
+                gap=fixed(frame.kl, decimals),
             )
-            self.say(
-                f"{text} Step on to keep it.", "news", ("Let the E-step do it", self._hand_back)
-            )
+            self.say(text, "news", (tr("Let the E-step do it"), self._hand_back))
             return
         before, now = moment.after_e.q_value or 0, frame.q_value or 0
-        text = (
-            f"Your θ takes Q from {fixed(before, decimals)} to {fixed(now, decimals)}. "
-            f"Step on to keep it{', as a generalised EM step' if now > before else ''}."
+        text = tr(
+            "Your θ takes Q from {before} to {now}. Step on to keep it, as a generalised EM step."
+            if now > before
+            else "Your θ takes Q from {before} to {now}. Step on to keep it.",
+            before=fixed(before, decimals),
+            now=fixed(now, decimals),
         )
-        self.say(text, "news", ("Let the M-step show the best", self._hand_back))
+        self.say(text, "news", (tr("Let the M-step show the best"), self._hand_back))
 
     def _hand_back(self) -> None:
         with self.session.editing() as workspace:
@@ -117,14 +127,19 @@ class MessageLine(QWidget):
         assert moment.stop is not None
         status, text = moment.stop.status, " ".join(moment.stop.messages)
         if status == "converged":
-            count = f"{moment.frame.iteration:,} iteration{'s' * (moment.frame.iteration > 1)}"
-            self.say(f"Converged after {count}: a stationary point, not always the best. {text}")
+            verdict = tr(
+                "Converged after {n:,} iterations: a stationary point, not always the best."
+                if moment.frame.iteration > 1
+                else "Converged after {n:,} iteration: a stationary point, not always the best.",
+                n=moment.frame.iteration,
+            )
+            self.say(f"{verdict} {text}")
         elif status == "merged":
-            self.say(text, "problem", ("Nudge them apart", partial(self._nudge, moment)))
+            self.say(text, "problem", (tr("Nudge them apart"), partial(self._nudge, moment)))
         elif status == "collapsed":
-            self.say(text, "problem", ("Try another start", self.session.new_start))
+            self.say(text, "problem", (tr("Try another start"), self.session.new_start))
         else:
-            self.say(text, "problem", ("Keep going", self._go_on))
+            self.say(text, "problem", (tr("Keep going"), self._go_on))
 
     def _nudge(self, moment: Moment) -> None:
         seed = self.session.workspace.setup.seed + moment.frame.index

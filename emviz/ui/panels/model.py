@@ -1,12 +1,14 @@
 """Choosing the model, its options, the algorithm and the start."""
 
 from functools import partial
+from itertools import pairwise
 from typing import Any, cast
 
 from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from emviz.engine.algorithms import ALGORITHMS
+from emviz.language import tr
 from emviz.models import MODELS
 from emviz.models.base import Option
 from emviz.ui.panels.controls import Chooser, Stepper, button, form, label
@@ -23,25 +25,25 @@ class ModelPanel(QWidget):
         self.options: dict[str, Chooser | Stepper] = {}
         self._built_for: object = None
         self.models = Chooser(
-            "Model", {n: model.title for n, model in MODELS.items()}, self._set_model
+            tr("Model"), {n: tr(model.title) for n, model in MODELS.items()}, self._set_model
         )
-        titles = {name: algorithm.title for name, algorithm in ALGORITHMS.items()}
-        self.algorithms = Chooser("Algorithm", titles, self._set_algorithm)
+        titles = {name: tr(algorithm.title) for name, algorithm in ALGORITHMS.items()}
+        self.algorithms = Chooser(tr("Algorithm"), titles, self._set_algorithm)
         self.random_start = button(
-            "Random start", "Start again from a new random θ (N)", session.new_start
+            tr("Random start"), tr("Start again from a new random θ (N)"), session.new_start
         )
         self.good_start = button(
-            "Good start",
-            "Start again from the θ that `emviz fit` would",
+            tr("Good start"),
+            tr("Start again from the θ that `emviz fit` would"),
             partial(session.new_start, False),
         )
         starts = QHBoxLayout()
         starts.addWidget(self.random_start)
         starts.addWidget(self.good_start)
         self._rows = form(self)
-        self._rows.addRow(label("Model", name="heading"))
+        self._rows.addRow(label(tr("Model"), name="heading"))
         self._rows.addRow(self.models)
-        self._rows.addRow("Algorithm", self.algorithms)
+        self._rows.addRow(tr("Algorithm"), self.algorithms)
         self._rows.addRow(starts)
         session.changed.connect(self._on_changed)
 
@@ -61,10 +63,14 @@ class ModelPanel(QWidget):
     def _control(self, option: Option, setup: Setup) -> Chooser | Stepper:
         choose = partial(self._set_option, option.name)
         if option.limits:
-            return Stepper(option.label, option.default, option.limits, choose)
-        columns = {name: name or "none" for name in (None, *(c.name for c in setup.table.columns))}
+            return Stepper(tr(option.label), option.default, option.limits, choose)
+        columns = {
+            name: name or tr("none") for name in (None, *(c.name for c in setup.table.columns))
+        }
         return Chooser(
-            option.label, columns if option.is_column else {c: c for c in option.choices}, choose
+            tr(option.label),
+            columns if option.is_column else {c: tr(c) for c in option.choices},
+            choose,
         )
 
     def _build(self, setup: Setup) -> None:
@@ -76,7 +82,9 @@ class ModelPanel(QWidget):
                 cast(QWidget, item.widget()).deleteLater()
         self.options = {option.name: self._control(option, setup) for option in model.options}
         for position, option in enumerate(model.options, FIRST_OPTION_ROW):
-            self._rows.insertRow(position, option.label, self.options[option.name])
+            self._rows.insertRow(position, tr(option.label), self.options[option.name])
+        for earlier, later in pairwise([self.models, *self.options.values(), self.algorithms]):
+            self.setTabOrder(earlier, later)
         items = cast(QStandardItemModel, self.algorithms.model())
         for position, algorithm in enumerate(ALGORITHMS.values()):
             objection = algorithm.objection(model)

@@ -13,10 +13,17 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+)
 
 from emviz.arrays import Array
 from emviz.engine.moment import Moment
+from emviz.language import tr
 from emviz.models.parameters import Coordinate, Parameter, Theta
 from emviz.ui.canvas import plain
 from emviz.ui.gestures import Focus
@@ -37,8 +44,8 @@ PIXELS_PER_SPAN = 400
 class ParameterModel(QAbstractTableModel):
     """Each parameter has a row for its name and locks, then the rows of its grid."""
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
+    def __init__(self, session: Session, parent: QTableView) -> None:
+        super().__init__(parent)
         self.session, self.theme, self.focus = session, LIGHT, Focus()
         self.scale = 1.0  # of the type
         self.moment: Moment | None = None
@@ -108,7 +115,7 @@ class ParameterModel(QAbstractTableModel):
             text, colour, bold = f"● {section + 1}", self.theme.component(section), True
         elif section < self.rowCount():
             parameter, row = self.locate(section)
-            text = parameter.name.replace("_", " ") if row < 0 else parameter.labels[row]
+            text = _title(parameter) if row < 0 else parameter.labels[row]
             colour, bold = self.theme.ink if row < 0 else self.theme.muted, row < 0
         else:
             return None
@@ -126,13 +133,16 @@ class ParameterModel(QAbstractTableModel):
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if (values := self.values(index)) is None:
-            return "Click to lock: the M-step leaves it alone" if role == Role.ToolTipRole else None
+            is_asked = role in (Role.ToolTipRole, Role.AccessibleTextRole)
+            return tr("Click to lock: the M-step leaves it alone") if is_asked else None
         now, then = values
-        moved = f", moved by {brief(now - then)}" if now != then else ""
+        exact = f"{now:.10g}"
+        told = tr("{value}, moved by {change}", value=exact, change=brief(now - then))
+        told = told if now != then else exact
         answers: dict[int, str] = {
             Role.DisplayRole: brief(now),
-            Role.EditRole: f"{now:.10g}",
-            Role.ToolTipRole: f"{now:.10g}{moved}\nClick to type a value, or drag sideways",
+            Role.EditRole: exact,
+            Role.ToolTipRole: told + "\n" + tr("Click to type a value, or drag sideways"),
         }
         return answers.get(role)
 
@@ -144,17 +154,28 @@ class ParameterModel(QAbstractTableModel):
             top, _, bottom = str(value).replace("−", "-").partition("/")
             number = float(top) / float(bottom or 1)
         except (ValueError, ZeroDivisionError):
-            self.session.refused.emit(f"“{value}” is not a number. Type one such as 0.25 or 1/3.")
+            self.session.refused.emit(
+                tr("“{value}” is not a number. Type one such as 0.25 or 1/3.", value=value)
+            )
             return False
         theta = Coordinate(parameter, row, index.column()).set(self.moment.frame.theta, number)
         if not self.moment.model.is_valid(theta):
             self.session.refused.emit(
-                f"{parameter.labels[row]} cannot be {value}: "
-                f"“{parameter.name}” must be {parameter.requirement}."
+                tr(
+                    "{label} cannot be {value}: “{name}” must be {requirement}.",
+                    label=parameter.labels[row],
+                    value=value,
+                    name=_title(parameter),
+                    requirement=tr(parameter.requirement),
+                )
             )
             return False
         self.session.carry_out(theta)
         return True
+
+
+def _title(parameter: Parameter) -> str:
+    return tr(parameter.name).replace("_", " ")
 
 
 @guarded
@@ -167,6 +188,8 @@ class CellPainter(QStyledItemDelegate):
         locked = table.is_locked(parameter, column)
         if table.focus.component == column and table.columnCount() > 1:
             painter.fillRect(rect, fade(theme.component(column), 0.12))
+        if option.state & QStyle.StateFlag.State_HasFocus:
+            painter.fillRect(rect, fade(theme.accent, 0.25))
         if row < 0:
             painter.fillRect(rect.adjusted(0, 0, 0, 1 - rect.height()), theme.line)
             if column < parameter.n_blocks:
@@ -202,14 +225,15 @@ class ParameterTable(QTableView):
 
     def __init__(self, session: Session) -> None:
         super().__init__(showGrid=False)
-        self.setAccessibleName("Parameters")
+        self.setAccessibleName(tr("Parameters"))
         self.setMouseTracking(True)
-        self.table = ParameterModel(session)
+        self.table = ParameterModel(session, self)
         self._drag: Drag | None = None
         self.setModel(self.table)
         self.setItemDelegate(CellPainter(self))
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setTabKeyNavigation(False)
+        self.setCornerButtonEnabled(False)
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         for header in (self.verticalHeader(), self.horizontalHeader()):
@@ -224,7 +248,7 @@ class ParameterTable(QTableView):
             )
         )
         session.shown.connect(self._on_shown)
-        session.unfit.connect(lambda _: self.table.show_moment(None))
+        session.unfit.connect(self._on_unfit)
 
     def restyle(self, theme: Theme, scale: float) -> None:
         self.table.theme, self.table.scale = theme, scale
@@ -289,6 +313,9 @@ class ParameterTable(QTableView):
         self.table.show_moment(scene.moment)
         self._fit_columns()
         self.viewport().update()
+
+    def _on_unfit(self) -> None:
+        self.table.show_moment(None)
 
     def _on_clicked(self, index: QModelIndex) -> None:
         parameter, row = self.table.locate(index.row())

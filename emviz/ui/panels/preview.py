@@ -8,26 +8,29 @@ from PySide6.QtGui import QFontMetrics, QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QMenu, QTableView, QWidget
 
 from emviz.data.table import Column, Kind
+from emviz.language import for_tr, tr
 from emviz.models import MODELS
 from emviz.ui.canvas import plain
 from emviz.ui.panels.controls import Chooser, add_action, label
 from emviz.ui.panels.roles import BlanksChooser, Role, Roles
 from emviz.ui.panels.tool import Tool
 from emviz.ui.theme import font
+from emviz.workspace.examples import examples
+from emviz.workspace.setup import Setup
 
 Item = Qt.ItemDataRole
 ROLES: dict[Role, str] = {
-    "data": "Data: fit the model to it",
-    "label": "Label: a category for each row",
-    "counts": "Counts: how often each row occurs",
-    "ignored": "Ignored",
+    "data": for_tr("Data: fit the model to it"),
+    "label": for_tr("Label: a category for each row"),
+    "counts": for_tr("Counts: how often each row occurs"),
+    "ignored": for_tr("Ignored"),
 }
 KINDS: dict[Kind, str] = {
-    "number": "numbers",
-    "label": "categories",
-    "text": "documents",
-    "flips": "coin flips",
-    "index": "row numbers",
+    "number": for_tr("numbers"),
+    "label": for_tr("categories"),
+    "text": for_tr("documents"),
+    "flips": for_tr("coin flips"),
+    "index": for_tr("row numbers"),
 }
 COLUMN_WIDTH = 108
 MOST_MESSAGES = 6
@@ -60,7 +63,7 @@ class Cells(QAbstractTableModel):
         is_missing = value != value or value == ""
         if role == Item.DisplayRole:
             if is_missing:
-                return "missing"
+                return tr("missing")
             return (
                 f"{value:.15g}" if column.is_numeric else " ".join(value[:MOST_CHARACTERS].split())
             )
@@ -81,13 +84,12 @@ class Cells(QAbstractTableModel):
         return plain(column.name) if role == Item.ToolTipRole else None
 
     def _heading(self, column: Column) -> str:
-        role = self.roles.of(column)
-        place = f" {self.roles.chosen.index(column.name) + 1}" if role == "data" else ""
-        held = f"{column.n_missing:,} missing" if column.n_missing else KINDS[column.kind]
+        n = column.n_missing
+        held = tr("{n:,} missing", n=n) if n else tr(KINDS[column.kind])
         name = QFontMetrics(font(12)).elidedText(
             " ".join(column.name.split()), Qt.TextElideMode.ElideMiddle, COLUMN_WIDTH - 8
         )
-        return f"{name}\n{held}\n{role}{place} ▾"
+        return f"{name}\n{held}\n{self.roles.describe(column)} ▾"
 
 
 class Grid(QTableView):
@@ -102,15 +104,15 @@ class Grid(QTableView):
 
 class Preview(Tool):
     def __init__(self, roles: Roles, parent: QWidget) -> None:
-        super().__init__("How the data were read", roles.session, parent)
+        super().__init__(tr("How the data were read"), roles.session, parent)
         self.roles, self.cells = roles, Cells(roles)
         self.summary, self.messages = label(name="heading", wrap=True), label(wrap=True)
-        self.sheets = Chooser("Sheet", {}, self._open_sheet)
-        self.sheets.setPlaceholderText("Choose another sheet")
+        self.sheets = Chooser(tr("Sheet"), {}, self._open_sheet)
+        self.sheets.setPlaceholderText(tr("Choose another sheet"))
         self.blanks = BlanksChooser(roles)
         self.grid = Grid(wordWrap=False)
         self.grid.setObjectName("preview")
-        self.grid.setAccessibleName("Rows")
+        self.grid.setAccessibleName(tr("Rows of the data"))
         self.grid.setModel(self.cells)
         self.grid.setShowGrid(False)
         self.grid.setAlternatingRowColors(True)
@@ -146,20 +148,31 @@ class Preview(Tool):
         self.grid.horizontalHeader().setStretchLastSection(table.columns[-1].kind == "text")
         for view in (self.grid, self.grid.horizontalHeader()):
             view.viewport().update()
-        shape = f"{_count(len(table), 'row')}, {_count(len(table.columns), 'column')}"
-        self.summary.setText(f"{table.name[:80]}: {shape}")
+        n, name = len(table.columns), name_of(setup)[:80]
+        summary = tr(
+            "{name}: {rows}, {n:,} column" if n == 1 else "{name}: {rows}, {n:,} columns",
+            name=name,
+            rows=count_rows(len(table)),
+            n=n,
+        )
+        self.summary.setText(summary)
         shown, more = table.messages[:MOST_MESSAGES], table.messages[MOST_MESSAGES:]
-        self.messages.setText("\n".join([*shown, *["Point here for the rest."] * bool(more)]))
+        self.messages.setText("\n".join([*shown, *[tr("Point here for the rest.")] * bool(more)]))
         self.messages.setToolTip(plain("\n".join(more)))
         self.messages.setVisible(bool(shown))
         self._list_sheets()
-        self.say(f"Model: {MODELS[setup.model].title}. Click a heading to change a column's role.")
+        self.say(
+            tr(
+                "Model: {title}. Click a heading to change a column's role.",
+                title=tr(MODELS[setup.model].title),
+            )
+        )
 
     def _list_sheets(self) -> None:
         source = self.roles.loader.sources.get(self.cells.table)
         self.sheets.clear()
         self.sheets.values = list(source.sheets if source else ())
-        self.sheets.addItems([f"Sheet: {name}" for name in self.sheets.values])
+        self.sheets.addItems([tr("Sheet: {name}", name=name) for name in self.sheets.values])
         self.sheets.set_value(source and source.sheet)
         self.sheets.setVisible(len(self.sheets.values) > 1)
 
@@ -172,16 +185,16 @@ class Preview(Tool):
         column, roles, menu = self.cells.table.columns[section], self.roles, self.menu
         menu.clear()
         for role, title in ROLES.items():
-            self._add(title, partial(roles.assign, column.name, role), role == roles.of(column))
+            self._add(tr(title), partial(roles.assign, column.name, role), role == roles.of(column))
         if column.name in roles.chosen[1:]:
             menu.addSeparator()
             add_action(
-                menu, "Make it the first data column", partial(roles.move_first, column.name)
+                menu, tr("Make it the first data column"), partial(roles.move_first, column.name)
             )
         menu.addSeparator()
         for kind, title in KINDS.items():
             read = partial(roles.read_as, column.name, kind)
-            self._add(f"Read as {title}", read, kind == column.kind)
+            self._add(tr("Read as {kind}", kind=tr(title)), read, kind == column.kind)
         header = self.grid.horizontalHeader()
         corner = QPoint(header.sectionViewportPosition(section), header.height())
         menu.popup(header.mapToGlobal(corner))
@@ -192,5 +205,11 @@ class Preview(Tool):
         action.setChecked(is_so)
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+def count_rows(n: int) -> str:
+    return tr("{n:,} row" if n == 1 else "{n:,} rows", n=n)
+
+
+def name_of(setup: Setup) -> str:
+    """An example's name follows the language. The user's own names are left alone."""
+    example = examples().get(setup.example or "")
+    return tr(example.title) if example else setup.table.name

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from PySide6.QtCore import QObject
 
 from emviz.data.table import Column, Kind, Table
+from emviz.language import tr
 from emviz.models import MODELS
 from emviz.models.mixtures.base import Mixture
 from emviz.ui.panels.controls import Chooser
@@ -38,6 +39,11 @@ class Roles(QObject):
             return "data"
         is_label = column.kind == "label" and column.name not in setup.ignored
         return "label" if is_label else "ignored"
+
+    def describe(self, column: Column) -> str:
+        if (role := self.of(column)) == "data":
+            return tr("data {place}", place=self.chosen.index(column.name) + 1)
+        return {"label": tr("label"), "counts": tr("counts"), "ignored": tr("ignored")}[role]
 
     def assign(self, name: str, role: Role) -> None:
         """A new data column joins at the end."""
@@ -78,10 +84,13 @@ class BlanksChooser(Chooser):
     """Shown where the data have missing cells that can be either left out or modelled."""
 
     def __init__(self, roles: Roles) -> None:
-        titles = {False: "Leave out rows with missing cells", True: "Model the missing cells"}
-        super().__init__("Missing cells", titles, self._choose)
+        titles = {
+            False: tr("Leave out rows with missing cells"),
+            True: tr("Model the missing cells"),
+        }
+        super().__init__(tr("Missing cells"), titles, self._choose)
         self.roles = roles
-        self.setToolTip("Missing cells are modelled with a single normal distribution")
+        self.setToolTip(tr("Missing cells are modelled with a single normal distribution"))
         self.hide()
         roles.session.changed.connect(self._on_changed)
 

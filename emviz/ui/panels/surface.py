@@ -4,10 +4,13 @@ from typing import Literal
 
 import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QMarginsF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 from emviz.arrays import Array
+from emviz.language import tr
+from emviz.ui.guard import guarded
+from emviz.ui.keyboard import ARROWS, ENTER
 from emviz.ui.sketch import Limits, Sketch
 from emviz.ui.theme import DARK, LIGHT, rgb
 
@@ -20,11 +23,13 @@ SPACING = 9  # pixels between the dabs of a stroke
 SPRAYED = 4  # points in a dab
 
 
+@guarded
 class Surface(QWidget):
     stroked = Signal()  # the button was let go, and the points differ
 
     def __init__(self) -> None:
-        super().__init__(mouseTracking=True, accessibleName="Drawing surface")
+        super().__init__(mouseTracking=True, accessibleName=tr("Drawing surface"))
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMinimumSize(300, 220)
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.brush: Brush = "spray"
@@ -53,7 +58,9 @@ class Surface(QWidget):
             colours = np.tile(np.array(rgb(sketch.theme.accent), float), (self.points.shape[1], 1))
             if self.points.size:
                 sketch.dots(self.points[0], self.points[1], colours, 2.6)
-            if self._pointer is not None and (self._stroke or self.brush) != "pen":
+            if self._pointer is not None and (
+                (self._stroke or self.brush) != "pen" or self.hasFocus()
+            ):
                 painter.setPen(QColor(sketch.theme.muted))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.drawEllipse(self._pointer, REACH, REACH)
@@ -71,14 +78,29 @@ class Surface(QWidget):
         self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self._stroke = None
-        if not np.array_equal(self.points, self._settled):
-            self._settled = self.points
-            self.stroked.emit()
+        self._end_stroke()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        at = self._pointer or QRectF(self.rect()).center()
+        if event.key() in ARROWS:
+            self._pointer = at + ARROWS[event.key()] * SPACING
+            self.update()
+        elif event.key() in ENTER:
+            self._stroke = self.brush
+            self._dab(at)
+            self._end_stroke()
+        else:
+            super().keyPressEvent(event)
 
     def leaveEvent(self, event: QEvent) -> None:
         self._pointer = None
         self.update()
+
+    def _end_stroke(self) -> None:
+        self._stroke = None
+        if not np.array_equal(self.points, self._settled):
+            self._settled = self.points
+            self.stroked.emit()
 
     def _dab(self, at: QPointF) -> None:
         sketch, (x, y), self._last_dab = self.sketch(), self.points, at

@@ -4,6 +4,8 @@ from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QVBoxLayout, QWidget
 
+from emviz.language import tr
+from emviz.ui.keyboard import CONTROL_KEYS
 from emviz.ui.panels.controls import button, label
 from emviz.ui.session import Session
 
@@ -25,7 +27,7 @@ class Tool(QDialog):
         """End the column with the status line and the buttons."""
         row = QHBoxLayout()
         row.addWidget(self.status, stretch=1)
-        for each in (*buttons, button("Close", "Close this window (Esc)", self.close)):
+        for each in (*buttons, button(tr("Close"), tr("Close this window (Esc)"), self.close)):
             each.setProperty("autoDefault", False)
             row.addWidget(each, alignment=Qt.AlignmentFlag.AlignBottom)
         self.column.addLayout(row)
@@ -53,7 +55,8 @@ class Tool(QDialog):
 
     def event(self, event: QEvent) -> bool:
         is_override = event.type() == QEvent.Type.ShortcutOverride
-        if is_override and isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
+        wanted = (Qt.Key.Key_Escape, *(() if self.focusWidget() in (self, None) else CONTROL_KEYS))
+        if is_override and isinstance(event, QKeyEvent) and event.key() in wanted:
             event.accept()
             return True
         return super().event(event)

@@ -7,6 +7,7 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QSlider, QStyle, QWidget
 
 from emviz.engine.frame import phase_at
+from emviz.language import for_tr, tr
 from emviz.ui.guard import guarded
 from emviz.ui.icons import icon
 from emviz.ui.numbers import decimals_for, fixed
@@ -14,7 +15,8 @@ from emviz.ui.panels.controls import Chooser, button, label
 from emviz.ui.session import END, Session
 from emviz.ui.theme import LIGHT, Theme
 
-SPEEDS = {0.7: "slow", 2.0: "steady", 6.0: "brisk", 60.0: "fast"}  # half-steps a second
+# In half-steps a second.
+SPEEDS = {0.7: for_tr("slow"), 2.0: for_tr("steady"), 6.0: for_tr("brisk"), 60.0: for_tr("fast")}
 
 
 @guarded
@@ -30,18 +32,20 @@ class Transport(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session, self.theme, self._is_presented = session, LIGHT, False
-        self.to_start = button("", "To the start (Home)", partial(session.seek, 0))
-        self.back = button("", "Back one half-step (Left)", partial(session.step, -1))
+        self.to_start = button("", tr("To the start (Home)"), partial(session.seek, 0))
+        self.back = button("", tr("Back one half-step (Left)"), partial(session.step, -1))
         self.step = button(
-            "Next", "The next half-step (Right or Space)", partial(session.step, 1), "step"
+            tr("Next"), tr("The next half-step (Right or Space)"), partial(session.step, 1), "step"
         )
-        self.play = button("", "Play or pause (P)", session.toggle_play)
-        self.to_end = button("", "Run to the end (End)", partial(session.seek, END))
-        self.speed = Chooser("Speed", SPEEDS, session.set_speed)
+        self.play = button("", tr("Play or pause (P)"), session.toggle_play)
+        self.to_end = button("", tr("Run to the end (End)"), partial(session.seek, END))
+        self.speed = Chooser(
+            tr("Speed"), {speed: tr(title) for speed, title in SPEEDS.items()}, session.set_speed
+        )
         self.speed.set_value(2.0)
         self.speed.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.timeline = Timeline(Qt.Orientation.Horizontal)
-        self.timeline.setAccessibleName("Timeline")
+        self.timeline.setAccessibleName(tr("Timeline"))
         self.timeline.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.timeline.setMinimumWidth(80)
         self.timeline.valueChanged.connect(lambda index: session.seek(index, smooth=False))
@@ -95,8 +99,8 @@ class Transport(QWidget):
             each.setEnabled(not session.at_end)
         self.play.setEnabled(moment is not None)
         self.play.setIcon(icon("pause" if session.is_playing else "play", self.theme.ink))
-        upcoming = f"Next: {phase_at(index + 1)}-step"
-        self.step.setText("Finished" if moment and moment.stop else upcoming)
+        upcoming = tr("Next: {phase}-step", phase=phase_at(index + 1))
+        self.step.setText(tr("Finished") if moment and moment.stop else upcoming)
         if not self.timeline.isSliderDown():
             with QSignalBlocker(self.timeline):
                 self.timeline.setMaximum(max(session.extent.last, index))
@@ -106,10 +110,14 @@ class Transport(QWidget):
                 text.clear()
             return
         frame, decimals = moment.frame, decimals_for(moment)
-        place = f"iteration {frame.iteration:,}, after {frame.phase}"
-        if self._is_presented:
-            place = f"{frame.phase}-step {frame.iteration:,}"
-        self.place.setText(place if index else "start")
-        self.numbers["loglik"].setText(f"L {fixed(frame.loglik, decimals)}")
-        self.numbers["bound"].setText(f"bound {fixed(frame.bound, decimals) if index else '–'}")
+        place = tr(
+            "{phase}-step {n:,}" if self._is_presented else "iteration {n:,}, after {phase}",
+            n=frame.iteration,
+            phase=frame.phase,
+        )
+        self.place.setText(place if index else tr("start"))
+        self.numbers["loglik"].setText(tr("L {value}", value=fixed(frame.loglik, decimals)))
+        self.numbers["bound"].setText(
+            tr("bound {value}", value=fixed(frame.bound, decimals) if index else "–")
+        )
         self.numbers["kl"].setText(f"KL {fixed(frame.kl, decimals) if index else '–'}")

@@ -3,6 +3,7 @@
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
+from emviz.language import tr
 from emviz.ui.panels.controls import button, label
 from emviz.ui.panels.loader import Loader
 from emviz.ui.panels.tool import Tool
@@ -10,14 +11,14 @@ from emviz.ui.panels.tool import Tool
 
 class TypingBox(Tool):
     def __init__(self, loader: Loader, parent: QWidget) -> None:
-        super().__init__("Type data", loader.session, parent)
+        super().__init__(tr("Type data"), loader.session, parent)
         self.loader = loader
         self.text = QPlainTextEdit(tabChangesFocus=True)
-        self.text.setAccessibleName("Data")
+        self.text.setAccessibleName(tr("Data"))
         self.text.setPlaceholderText("HTTTHHTHTH\nHHHHTHHHHH\nHTHHHHHTHH")
-        self.use = button("Fit", "Fit a model to what is typed (Ctrl+Enter)", self._use)
+        self.use = button(tr("Fit"), tr("Fit a model to what is typed (Ctrl+Enter)"), self._use)
         self.use.setShortcut(QKeySequence("Ctrl+Return"))
-        hint = "Coin flips, one round a line: HTTH, 正反反正 or 1001. Numbers will do too."
+        hint = tr("Coin flips, one round a line: HTTH, 正反反正 or 1001. Numbers will do too.")
         self.column.addWidget(label(hint, wrap=True))
         self.column.addWidget(self.text, stretch=1)
         self.finish(self.use)
@@ -26,4 +27,4 @@ class TypingBox(Tool):
         self.resize(380, 300)
 
     def _use(self) -> None:
-        self.loader.open_text(self.text.toPlainText(), "Typed data", self.accept)
+        self.loader.open_text(self.text.toPlainText(), tr("Typed data"), self.accept)
