@@ -62,7 +62,7 @@ def draw(
 def _draw_title(sketch: Sketch, panel: Panel, is_alone: bool) -> None:
     picture, right = panel.picture, sketch.rect.right() - 14
     view, ink = panel.cell.view, sketch.theme.ink
-    title = tr(picture.model.title if is_alone and view == "data" else VIEW_TITLES[view])
+    title = tr(picture.model.title) if is_alone and view == "data" else tr(VIEW_TITLES[view])
     end = sketch.text(14, 19, title, ink, size=14, anchor=LEFT, bold=True, room=right - 14).right()
     listed = (c for c in picture.offered if c.listed and c.key != "brush")  # that is the pointer's
     picked = ",  ".join(choice.options[picture.picks[choice.key]] for choice in listed)

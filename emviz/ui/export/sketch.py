@@ -32,10 +32,19 @@ class Print(Sketch):
             yield
         self.painter.setClipRect(outer)  # Qt's SVG writer does not restore a nested clip
 
+    def line(
+        self, x: ArrayLike, y: ArrayLike, colour: Colour, width: float = 2, dashed: bool = False
+    ) -> None:
+        if self.is_vector:  # Qt would write a stroke of no length as a faulty PDF path
+            points = np.round(self._place(x, y), 2)
+            moves = np.diff(points, prepend=np.nan).any(axis=0)
+            x, y = (np.broadcast_to(values, moves.shape)[moves] for values in (x, y))
+        super().line(x, y, colour, width, dashed)
+
     def bar(
         self, x0: float, y0: float, x1: float, y1: float, colour: Colour, radius: float = 0
     ) -> None:
-        if not self.box(x0, y0, x1, y1).isEmpty():  # which Qt would write as a faulty PDF path
+        if not self.box(x0, y0, x1, y1).isEmpty():  # as for strokes
             super().bar(x0, y0, x1, y1, colour, radius)
 
     def dots(self, x: ArrayLike, y: ArrayLike, colours: Array, radius: float = 3) -> None:
