@@ -10,7 +10,7 @@ from emviz.arrays import Array
 from emviz.models.base import Expectation, Model
 from emviz.models.parameters import Coordinate, Held, Theta, flatten, freeze
 
-N_POINTS = 49
+N_POINTS = 65
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,6 +15,9 @@ def fixed(value: float | None, decimals: int) -> str:
         return tr("unknown")
     if abs(value) >= 1e12:
         return brief(value)
+    if decimals > 6 and 0 < abs(rounded := round(value, decimals)) < 1e-4:  # nobody counts zeros
+        digits = decimals + math.floor(math.log10(abs(rounded)) + 1e-9)
+        return f"{rounded:.{digits}e}".replace("e-0", "e-").replace("-", "−")
     return f"{value:z.{decimals}f}".replace("-", "−")
 
 

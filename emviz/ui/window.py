@@ -83,7 +83,7 @@ class Window(QMainWindow):
             each.deleteLater()
         self.stage.theme = theme
         self._on_rescaled()
-        self.centralWidget().show()  # now, so that the splitters have their lengths to share out
+        cast(QWidget, self.centralWidget()).show()  # now, to give the splitters their lengths
         self.body.setSizes(sizes)
         self.restore_layout(layout)
         self._connect()
@@ -169,7 +169,7 @@ class Window(QMainWindow):
         table = QVBoxLayout()
         table.setSpacing(2)
         table.addWidget(label(tr("Parameters θ"), name="heading"))
-        table.addWidget(self.parameters)
+        table.addWidget(self.parameters, stretch=1)
         column.addLayout(table, stretch=1)
         self.body = QSplitter(handleWidth=1, childrenCollapsible=False)
         self.body.addWidget(self.sidebar)

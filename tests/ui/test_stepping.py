@@ -103,7 +103,7 @@ def test_a_click_on_the_timeline_or_on_progress_goes_there(app):
     timeline = app.window.transport.timeline
     app.click(timeline, QPoint(timeline.width() // 2, 10))
     assert app.frame.index == 30
-    app.click_at(app.pixel(5, -1400, "progress"), "progress")
+    app.click_at(app.pixel(5, -1250, "progress"), "progress")
     assert app.frame.index == 10
 
 

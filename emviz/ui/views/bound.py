@@ -105,7 +105,7 @@ class Bound(Picture[Model]):
                 sketch.line(x, earlier, fade(theme.bound, 0.38 * 0.72**age), 1.4)
             if frame.q:
                 sketch.band(x, bound, loglik, fade(theme.kl, 0.13))
-            sketch.line(x, loglik, theme.ink, 3.6, dashed=not self.curves.is_complete)
+            sketch.line(x, loglik, theme.ink, 3.6, dashed=np.isnan(self.curves.loglik).mean() > 0.75)
             if frame.q:
                 sketch.line(x, bound, theme.bound, 2.2)
         self._label_curves(sketch, loglik, bound)

@@ -37,7 +37,7 @@ class Progress(Picture[Model]):
         levels = np.array([self.loglik, self.bound])
         if self.x[0] == 0 and len(self.x) > 4:
             low, high = padded(levels[:, 2:], 0, 0)
-            if low - np.nanmin(levels[:, :2]) > 6 * (high - low):
+            if low - np.nanmin(levels[:, :2]) > 2 * (high - low):
                 levels = levels[:, 2:]
         if self.frame.index < 2:  # make room for the first step
             levels = np.append(levels, np.array(self.moment.after_m.bound, dtype=float))
