@@ -43,9 +43,12 @@ class Presentation(QObject):
         if on == self.is_on:
             return
         self.is_on, window, stage = on, self.window, self.window.stage
+        aside = window.lessons.aside  # the user's work, while a lesson chooses the views
         if on:
-            self._has_hidden_views = not any(slot.isHidden() for slot in stage.slots)
-        if self._has_hidden_views:
+            self._has_hidden_views = not (aside or any(slot.isHidden() for slot in stage.slots))
+        if self._has_hidden_views and aside:
+            window.lessons.aside = aside._replace(layout={**aside.layout, "enlarged": None})
+        elif self._has_hidden_views:
             stage.enlarge(*stage.slots[:2] if on else [None])
         state, full = window.windowState(), Qt.WindowState.WindowFullScreen
         if on:  # first, or the larger type would stretch the window that Escape brings back

@@ -37,6 +37,17 @@ def test_a_view_enlarged_beforehand_is_presented_and_stays_enlarged(app):
         assert shown_views(app) == ["progress"]
 
 
+def test_a_lesson_begun_in_a_presentation_keeps_its_views_and_gives_back_all_five(app):
+    app.press("F5")
+    app.window.menus.lessons.open("baum-welch")
+    app.settle()
+    views = shown_views(app)
+    app.press("Esc")
+    assert shown_views(app) == views
+    app.press("Ctrl+W")
+    assert len(shown_views(app)) == 5
+
+
 def test_the_text_size_is_for_views_and_controls_and_is_remembered(open_window):
     def sizes(app):
         return app.canvas().zoom, app.window.model.models.font().pixelSize()
@@ -45,7 +56,8 @@ def test_the_text_size_is_for_views_and_controls_and_is_remembered(open_window):
     app.press("Ctrl+=", "Ctrl+=", "Ctrl+=", "Ctrl+=")
     assert all(now > before for now, before in zip(sizes(app), usual, strict=True))
     assert app.window.minimumSizeHint().width() <= 1280
-    assert sizes(again := open_window())[1] == sizes(app)[1]
+    again = open_window()
+    assert sizes(again)[1] == sizes(app)[1]
     again.press("Ctrl+0")
     assert sizes(again)[1] == usual[1]
     again.press("Ctrl+-")
