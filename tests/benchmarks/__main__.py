@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-NAMES = ["peers", "hmm", "topics", "mixtures", "incomplete", "readers", "window"]
+NAMES = ["peers", "hmm", "topics", "mixtures", "incomplete", "readers", "width", "window"]
 
 for name in sys.argv[1:] or NAMES:
     print(f"\n## {name}\n", flush=True)
