@@ -235,12 +235,12 @@ def test_lda():
     assert s.gain(5) == approx(s.q_gain(4) + s[5].kl - s[3].kl)
     assert s.moment(6).stop.status == "converged"
     assert s[6].kl > 1
-    words = list(s.moment(7).model.corpus.words)
-    chances = dict(zip(words, s[7].theta["topics"], strict=True))
+    words = list(s.moment(7).model.corpus.vocabulary)
+    chances = dict(zip(words, s[7].theta["topics"].T, strict=True))
     assert chances["river"].argmax() != chances["money"].argmax()
     assert chances["bank"].min() > 0.1
-    words = np.array(s.moment(9).model.corpus.words)
-    assert set(words[s[9].theta["topics"].argmax(axis=0)]) == {"emma", "anne", "elizabeth", "fanny"}
+    words = np.array(s.moment(9).model.corpus.vocabulary)
+    assert set(words[s[9].theta["topics"].argmax(axis=1)]) == {"emma", "anne", "elizabeth", "fanny"}
     assert s[10].loglik is None
     assert s.never_falls(6, "bound")
     assert s.never_falls(10, "bound")
