@@ -179,10 +179,5 @@ class Basins:
         ]
 
 
-def ascent_surface(model: Model, thetas: list[Theta], qs: list[Expectation]) -> Array:
-    """The bound for each q (a row) at each θ (a column)."""
-    return np.array([[model.q_function(q.stats, t) + q.entropy for t in thetas] for q in qs])
-
-
 def _points(size: int, stride: int) -> list[tuple[int, int]]:
     return [(j, i) for j in range(0, size, stride) for i in range(0, size, stride)]

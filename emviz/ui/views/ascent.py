@@ -1,14 +1,15 @@
 """EM as coordinate ascent: the bound over one parameter and a one-parameter family of q."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
-from emviz.engine.landscape import ascent_surface
-from emviz.engine.slices import telling_coordinates
+from emviz.arrays import Array
+from emviz.engine.slices import Slice, telling_coordinates
 from emviz.language import tr
-from emviz.models.base import EXACT, Expectation, Model
-from emviz.models.parameters import Theta, flatten
+from emviz.models.base import EXACT, Model
+from emviz.models.parameters import flatten
 from emviz.ui.pictures.base import Choice, Motion, Picture, remembered, toil
 from emviz.ui.sketch import LEFT, RIGHT, Limits, Sketch, padded
 from emviz.ui.theme import fade
@@ -19,20 +20,19 @@ SIZE = 41
 
 
 class Family:
-    """For each value of the parameter, the q that an E-step would give there."""
+    """The bound at each value of the parameter, for the q that an E-step gives at each value."""
 
-    def __init__(self, model: Model, x: list[float], thetas: list[Theta]) -> None:
-        self.model, self.x, self.thetas = model, np.array(x), thetas
-        self.qs: list[Expectation] = []
+    def __init__(self, line: Slice) -> None:
+        self.slice = line
+        self.rows: list[Array] = []
         self.relief: Relief | None = None
 
     def advance(self) -> bool:
-        if len(self.qs) < len(self.thetas):
-            self.qs.append(self.model.expect(self.thetas[len(self.qs)]))
+        line = self.slice
+        if len(self.rows) < len(line.x):
+            self.rows.append(line.bound(line.model.expect(line.thetas[len(self.rows)])))
         elif self.relief is None:
-            self.relief = Relief.of(
-                self.x, self.x, ascent_surface(self.model, self.thetas, self.qs)
-            )
+            self.relief = Relief.of(line.x, line.x, np.array(self.rows))
         return self.relief is None
 
 
@@ -58,13 +58,13 @@ class Ascent(Picture[Model]):
         ends = [*values, coordinate.get(moment.after_m.theta)]
         near = padded([min(ends) - (high - low) / 12, max(ends) + (high - low) / 12], 0.3, 0.3)
         self.span = max(low, near[0]), min(high, near[1])
+        theta_at = partial(coordinate.set, self.theta)
         grid = np.linspace(*padded(self.span, -0.004, -0.004), SIZE).tolist()
-        thetas = {x: theta for x in grid if model.is_valid(theta := coordinate.set(self.theta, x))}
-        key = np.char.mod("%.11g", flatten(next(iter(thetas.values())))).tobytes(), self.span
-        self.family = remembered(
-            model, Family, key, lambda: Family(model, [*thetas], [*thetas.values()])
-        )
-        next(toil(self.family.advance, pause=0.03))
+        thetas = {x: theta for x in grid if model.is_valid(theta := theta_at(x))}
+        line = Slice(model, theta_at, np.array([*thetas]), [*thetas.values()])
+        key = np.char.mod("%.11g", flatten(line.thetas[0])).tobytes(), self.span
+        self.family = remembered(model, Family, key, partial(Family, line))
+        next(toil(self.family.advance, pause=0.012))
 
     def refine(self) -> Iterator[None]:
         yield from toil(self.family.advance)
