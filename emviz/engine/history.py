@@ -62,6 +62,8 @@ class History:
         return self[self._length - 1]
 
     def __getitem__(self, index: int) -> Frame:
+        if index < 0 or (index >= self._length and self.reach(index) < index):
+            raise IndexError(index)
         known = index
         while not (frame := self._recent.get(known) or self._kept.get(known)):
             known -= 1
@@ -113,6 +115,8 @@ class History:
         if self.iterations is not None:
             return judge(self.model, frame, False, self.iterations)
         leg = self.legs[-1]
+        if frame.index < leg.index:  # the user went on from here, even if it had collapsed
+            return None
         # Gains say nothing across a change of course, so only the current leg's count.
         leg_start = leg.index + leg.index % 2
         if frame.index <= leg_start:

@@ -58,3 +58,10 @@ def test_a_slice_ends_where_theta_stops_being_valid():
     assert 1 < line.x[-1] < 1.2
     assert all(map(history.model.is_valid, line.thetas))
     assert line.x[line.bound(history[1].q).argmax()] == 1
+
+
+def test_indexing_runs_as_far_as_needed_and_no_further():
+    assert faithful()[2].loglik == pytest.approx(-1288.979774)
+    for index in (-1, 61):
+        with pytest.raises(IndexError):
+            faithful()[index]
