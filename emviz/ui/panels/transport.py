@@ -16,6 +16,7 @@ from emviz.ui.session import END, Session
 from emviz.ui.theme import LIGHT, Theme
 
 # In half-steps a second.
+MOST_DECIMALS = 8  # more would crowd the three numbers; the views show the rest
 SPEEDS = {0.7: for_tr("slow"), 2.0: for_tr("steady"), 6.0: for_tr("brisk"), 60.0: for_tr("fast")}
 
 
@@ -109,7 +110,7 @@ class Transport(QWidget):
             for text in (self.place, *self.numbers.values()):
                 text.clear()
             return
-        frame, decimals = moment.frame, decimals_for(moment)
+        frame, decimals = moment.frame, min(decimals_for(moment), MOST_DECIMALS)
         place = tr(
             "{phase}-step {n:,}" if self._is_presented else "iteration {n:,}, after {phase}",
             n=frame.iteration,
