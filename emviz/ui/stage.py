@@ -35,6 +35,7 @@ DESIGN_SIZE = (1090, 640)  # of the stage, above which everything is drawn large
 PRESENTED_ZOOM = 1.15  # of five views in a presentation, where all grows with the screen
 
 
+@guarded
 class Slot(QFrame):
     """One view, under a title bar with its choices."""
 
@@ -55,6 +56,10 @@ class Slot(QFrame):
         self.enlarge = button("", tr("Enlarge this view, or bring the others back"))
         self.enlarge.setCheckable(True)
         self.boxes = [QComboBox() for _ in range(3)]
+        self._listed: list[QComboBox] = []
+        self.folded = button(tr("Choose"), tr("The choices of this view"), name="folded")
+        self.folded.setMenu(choices := QMenu(self))
+        choices.aboutToShow.connect(self._fill_folded)
         header = QHBoxLayout()
         header.setContentsMargins(9, 5, 6, 0)
         header.setSpacing(0)
@@ -70,6 +75,8 @@ class Slot(QFrame):
             box.activated.connect(partial(self._on_chosen, position))
             header.addWidget(box)
             box.hide()
+        header.addWidget(self.folded)
+        self.folded.hide()
         header.addWidget(self.enlarge)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
@@ -100,8 +107,7 @@ class Slot(QFrame):
     def show_picture(self, picture: Picture[Any] | None, milliseconds: int) -> None:
         self.canvas.show_picture(picture, milliseconds)
         listed = [choice for choice in picture.offered if choice.listed] if picture else []
-        for box in self.boxes[len(listed) :]:
-            box.hide()
+        self._listed = self.boxes[: len(listed)]
         for box, choice in zip(self.boxes, listed, strict=False):
             assert picture is not None
             if box.property("options") != (options := list(choice.options)):
@@ -113,7 +119,33 @@ class Slot(QFrame):
             box.setCurrentIndex(picture.picks[choice.key])
             # As wide as what is chosen, not as its longest option, to leave the title room.
             box.setMaximumWidth(box.fontMetrics().horizontalAdvance(box.currentText()) + 36)
-            box.show()
+        self._fit_choices()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_choices()
+
+    def _fit_choices(self) -> None:
+        """Drop-downs that would be clipped fold into one menu."""
+        taken = self.title.sizeHint().width() + self.enlarge.sizeHint().width() + 15
+        needed = sum(box.maximumWidth() for box in self._listed)
+        is_crowded = len(self._listed) > 1 and taken + needed > self.width()
+        for box in self.boxes:
+            box.setVisible(box in self._listed and not is_crowded)
+        self.folded.setVisible(is_crowded)
+
+    def _fill_folded(self) -> None:
+        menu = self.folded.menu()
+        for old in menu.findChildren(QMenu):
+            old.deleteLater()
+        menu.clear()
+        for position, box in enumerate(self._listed):
+            options = menu.addMenu(box.currentText().replace("&", "&&"))
+            for option in range(box.count()):
+                text = box.itemText(option).replace("&", "&&")
+                action = options.addAction(text, partial(self._on_chosen, position, option))
+                action.setCheckable(True)
+                action.setChecked(option == box.currentIndex())
 
     def _on_chosen(self, position: int, option: int) -> None:
         self._on_intended(Pick(self.boxes[position].property("key"), option), None)
