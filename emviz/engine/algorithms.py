@@ -40,6 +40,7 @@ class Algorithm:
     title: ClassVar[str] = for_tr("EM")
     limit: ClassVar[int] = 10_000  # iterations
     m_formula: ClassVar[str | None] = None  # in LaTeX, if its M-step is not the model's own
+    m_symbols: ClassVar[str | None] = None  # and what the letters of that formula stand for
     needs_discrete_z: ClassVar[bool] = False
     needs_loglik: ClassVar[bool] = False
 
@@ -141,6 +142,10 @@ class Squarem(Algorithm):
     TOLERATED_FALL = 1.0  # in L, as in their package: a leap that overshoots a ridge still helps
     needs_loglik = True
     m_formula = r"\theta \leftarrow \mathrm{EM}(\theta + 2 \alpha r + \alpha^2 v)"
+    m_symbols = (
+        r"r = \mathrm{EM}(\theta) - \theta, \quad v = \mathrm{EM}^2(\theta) - \theta - 2r, \quad "
+        r"\alpha \le \max(1, \frac{\|r\|}{\|v\|})"
+    )
 
     def move(self, model: Model, frame: Frame, q: Expectation, held: Held) -> Move:
         def em_map(at: Expectation) -> Move:

@@ -103,7 +103,7 @@ def _m_step(moment: Moment) -> Narration:
     elif algorithm.m_formula:
         heading, formulas = (
             tr("M, by {algorithm}", algorithm=tr(algorithm.title)),
-            (algorithm.m_formula, Q_FUNCTION),
+            (algorithm.m_formula, algorithm.m_symbols or Q_FUNCTION),
         )
     if e.loglik is None or m.loglik is None:
         terms = [
