@@ -191,6 +191,7 @@ def test_painting_points(app):
     app.press("Right")
     exact = posterior(faithful_logs(app, app.frame.theta))
     app.choose(app.window.stage.slot("data").boxes[0], "paint q as 2")
+    assert app.message.startswith("Brush over the data")
     app.drag(app.pixel(1.9, 50), app.pixel(2.2, 60))
     rows = [row for row, _ in app.frame.q.rule.rows]
     assert 20 < len(rows) < 97

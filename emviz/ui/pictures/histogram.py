@@ -14,7 +14,7 @@ from emviz.ui.gestures import Focus, Hover, Pick
 from emviz.ui.numbers import brief, ticks
 from emviz.ui.pictures.base import Choice, Motion, Picture, per_model
 from emviz.ui.pictures.marks import describe_shares, ring, split_bar
-from emviz.ui.pictures.own_q import BRUSH_RADIUS, brushes, paint
+from emviz.ui.pictures.own_q import BRUSH_HINT, BRUSH_RADIUS, brushes, paint
 from emviz.ui.sketch import Limits, Sketch, padded
 from emviz.ui.theme import fade
 
@@ -49,6 +49,8 @@ class Histogram(Picture[GaussianMixture]):
         return brushes(self.model)
 
     def prepare(self) -> None:
+        if self.picks.get("brush"):
+            self.hint = BRUSH_HINT
         self.bins = bins = _bins(self.model)
         self.split = self.mean_shares(bins.of_row, len(bins.totals))
         self.heights = bins.totals / (bins.totals.sum() * np.diff(bins.edges))

@@ -9,7 +9,7 @@ from PySide6.QtCore import QRectF
 from emviz.arrays import Array, Indices
 from emviz.engine.frame import Frame
 from emviz.engine.moment import Moment
-from emviz.language import tr
+from emviz.language import for_tr, tr
 from emviz.models.base import EXACT, Rule
 from emviz.models.rowwise import RowwiseModel
 from emviz.ui.gestures import Focus, Hover, Pick, always
@@ -18,6 +18,7 @@ from emviz.ui.pictures.marks import MOST_DOTS, describe_shares, split_row
 from emviz.ui.sketch import LEFT, Sketch
 
 BRUSH_RADIUS = 16  # pixels
+BRUSH_HINT = for_tr("Brush over the data to give those rows wholly to the chosen component.")
 
 
 def with_rows(frame: Frame, shares: Mapping[int, Array]) -> Rule:

@@ -15,7 +15,7 @@ from emviz.models.parameters import Theta
 from emviz.ui.pictures.base import Choice, Motion, Picks, Picture, per_model
 from emviz.ui.pictures.histogram import Histogram
 from emviz.ui.pictures.marks import Cloud, draw_ellipse, ellipse, ellipse_handles
-from emviz.ui.pictures.own_q import BRUSH_RADIUS, brushes, paint
+from emviz.ui.pictures.own_q import BRUSH_HINT, BRUSH_RADIUS, brushes, paint
 from emviz.ui.sketch import Limits, Sketch
 from emviz.ui.theme import fade
 
@@ -75,6 +75,8 @@ class Points(Picture[GaussianMixture]):
         return (axes if len(names) > 2 else []) + brushes(self.model)
 
     def prepare(self) -> None:
+        if self.picks.get("brush"):
+            self.hint = BRUSH_HINT
         x, y = self.picks.get("x", 1) - 1, self.picks.get("y", 1)
         if x < 0:
             del self.offered[1]
