@@ -83,7 +83,9 @@ class Jensen(Picture[Model]):
         apart = np.ptp(sketch.x(x[order])) + np.ptp(sketch.y(y[order])) > 70
         for z in sorted(order, key=lambda z: -q[z])[: 4 * apart]:
             if sketch.rect.contains(sketch.point(x[z], y[z])):
-                name, offset = self.model.name_z(row, z), (-12, -16)
+                name = self.model.name_z(row, z)
+                overhang = sketch.rect.left() + sketch.width_of(name, 12) - sketch.x(x[z])
+                offset = (max(-12, float(overhang) + 4), -20)
                 sketch.text(
                     x[z], y[z], name, sketch.colour(z), anchor=RIGHT, offset=offset, halo=True
                 )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from PySide6.QtCore import QPointF, QRectF
 
 from emviz.engine.landscape import Basins, Plane, Surface
 from emviz.engine.moment import Moment
@@ -156,18 +157,21 @@ class Landscape(Picture[Model]):
         palette = np.array([(*rgb(colour), 115) for colour in colours] + [(0, 0, 0, 0)] * 2)
         sketch.image(palette[labels][::-1], Limits(*self.plane.limits))
         shares = np.bincount(labels[labels >= 0], minlength=len(optima))
-        for rank, i in enumerate(np.argsort(-shares)[: min(5, len(optima))].tolist()):
+        labelled: list[QRectF] = []
+        for i in np.argsort(-shares)[:5].tolist():
             end, status = optima[i].end, optima[i].status
             at = self.plane.across.get(end), self.plane.up.get(end)
             if status == "converged":
                 sketch.dot(*at, colours[i], 6)
-                sketch.text(
-                    *at,
-                    tr("L = {value}", value=fixed(optima[i].score, 2)),
-                    theme.ink,
-                    offset=(0, 17 + 16 * (rank > 1)),
-                    halo=True,
-                )
+                text = tr("L = {value}", value=fixed(optima[i].score, 2))
+                box = QRectF(0, 0, sketch.width_of(text, 12) + 6, 17)
+                for drop in (17, -17):  # below its dot, or above, or else not at all
+                    box.moveCenter(sketch.point(*at) + QPointF(0, drop))
+                    if not any(box.intersects(other) for other in labelled):
+                        labelled.append(
+                            sketch.text(*at, text, theme.ink, offset=(0, drop), halo=True)
+                        )
+                        break
 
     def _draw_key(self, sketch: Sketch) -> None:
         theme, rect, pixels = sketch.theme, sketch.rect, sketch.pixels
