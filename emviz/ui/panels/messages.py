@@ -95,10 +95,15 @@ class MessageLine(QWidget):
         elif moment.frame.index == 0 and notes:
             self.say(notes)
         else:
-            hints = " ".join(
-                tr(picture.hint) for picture in scene.pictures.values() if picture.hint
-            )
-            self.say(hints or tr("Press Right or Space for the next half-step."), "hint")
+            self.say(self._hints(scene), "hint")
+
+    def _hints(self, scene: Scene) -> str:
+        """As many of the views' hints as fit on the line: a second line would move the views."""
+        hints = [*dict.fromkeys(tr(each.hint) for each in scene.pictures.values() if each.hint)]
+        width_of = self.text.fontMetrics().horizontalAdvance
+        while hints[1:] and width_of(" ".join(hints)) > 0.9 * self.width():
+            hints.pop()
+        return " ".join(hints) or tr("Press Right or Space for the next half-step.")
 
     def _explain_own_step(self, moment: Moment) -> None:
         frame, decimals = moment.frame, decimals_for(moment)
@@ -133,6 +138,10 @@ class MessageLine(QWidget):
                 else "Converged after {n:,} iteration: a stationary point, not always the best.",
                 n=moment.frame.iteration,
             )
+            if moment.frame.q and moment.frame.q.fingerprint is not None:
+                verdict = tr(
+                    "Converged: no assignment changes. This need not be a stationary point of L."
+                )
             self.say(f"{verdict} {text}")
         elif status == "merged":
             self.say(text, "problem", (tr("Nudge them apart"), partial(self._nudge, moment)))
