@@ -28,7 +28,7 @@ class Course(NamedTuple):
 
 class Compare(Picture[Model]):
     margins = (62, 38, 16, 44)
-    hint = for_tr("Pin this run, change the algorithm or the start, and run again.")
+    hint = for_tr("Pin this run, press Home, change the algorithm or θ, and run again.")
 
     def choices(self) -> list[Choice]:
         return [
@@ -85,7 +85,7 @@ class Compare(Picture[Model]):
         text = tr("Unpin this run") if self.is_pinned else tr("Pin this run")
         edge = pixels.button(14, rect.top() - 24, text, Pin("pin"), tip="Ctrl+K").right()
         if len(courses) == 1:
-            advice = tr("then change the algorithm or the start")
+            advice = tr("then press Home, and change the algorithm or θ")
             pixels.text(edge + 8, rect.top() - 24, advice, anchor=LEFT, room=rect.right() - edge)
         for i, (course, colour) in enumerate(zip(courses, colours, strict=True)):
             y = (
