@@ -43,7 +43,7 @@ def padded(values: ArrayLike, below: float, above: float) -> tuple[float, float]
     finite = np.asarray(values, dtype=float)
     finite = finite[np.isfinite(finite)]
     low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)
-    if high - low <= 1e-13 * abs(high):
+    if high - low <= 2e-12 * abs(high):  # mere rounding, which a thin ellipse magnifies
         low, high = low - 0.5, high + 0.5
     return low - below * (high - low), high + above * (high - low)
 

@@ -7,6 +7,7 @@ from scipy.special import logsumexp
 from sklearn.mixture import GaussianMixture
 
 from emviz.engine.landscape import Basins, Surface
+from emviz.ui.sketch import padded
 from tests.ui.conftest import LEFT_BUTTON
 from tests.ui.test_by_hand import coin_logs, posterior, reveal
 
@@ -125,3 +126,41 @@ def test_bic_agrees_with_scikit_learn_and_a_click_opens_the_fit(app):
     app.click_at(target(app, "bic", "K = 3"), "bic")
     assert -2 * app.frame.loglik + 17 * np.log(272) == pytest.approx(best[3][0])
     assert app.window.model.options["k"].value() == 3
+
+
+def test_choices_that_would_be_clipped_fold_into_a_menu(app):
+    slot = app.window.stage.slot("bars")
+    slot.set_view("landscape")
+    app.settle()
+    assert slot.folded.isVisible()
+    assert not any(box.isVisible() for box in slot.boxes)
+    slot.folded.menu().aboutToShow.emit()
+    across = slot.folded.menu().actions()[0].menu()
+    next(each for each in across.actions() if each.text() == "μ waiting · 1").trigger()
+    app.settle()
+    assert slot.canvas.picture.plane.across.label == "μ waiting · 1"
+    app.click(slot.enlarge)
+    assert not slot.folded.isVisible()
+    assert all(box.isVisible() for box in slot.boxes)
+
+
+def test_hints_are_not_repeated_and_keep_to_one_line(app):
+    views = ("landscape", "landscape", "jensen", "compare")
+    for slot, view in zip(app.window.stage.slots[1:], views, strict=True):
+        slot.set_view(view)
+    app.press("Right")
+    line = app.window.messages.text
+    assert app.message.count("Click the landscape") == 1
+    assert line.fontMetrics().horizontalAdvance(app.message) < line.width()
+
+
+def test_hard_em_does_not_claim_a_stationary_point(coins):
+    with coins.session.editing() as workspace:
+        workspace.set_plan(algorithm="hard")
+    coins.press("End")
+    assert "no assignment changes" in coins.message
+
+
+def test_rounding_is_not_magnified_into_a_bound_above_l():
+    low, high = padded([-404.3688732151, -404.3688732151 + 5e-11], 0, 0)
+    assert high - low == pytest.approx(1)
