@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import compress
 
 import numpy as np
@@ -14,7 +15,7 @@ from emviz.data.cells import decimal_mark, is_number, is_word, plain, quoted
 from emviz.data.columns import ColumnReader
 from emviz.data.layout import Layout, find_layout
 from emviz.data.limits import check_shape
-from emviz.data.table import Table
+from emviz.data.table import Column, Table
 from emviz.errors import InputError, checkpoint
 from emviz.language import tr
 
@@ -179,10 +180,21 @@ class _Body:
             self.messages.append(
                 tr("Skipped {places}, not part of the table: {first}", places=where, first=first)
             )
-        if inside := [line for line in blank if places[0] < line < places[-1]]:
+        inside = [line for line in blank if places[0] < line < places[-1]]
+        if inside and _has_empty_cells(columns, places):
+            column, before = columns[0], np.searchsorted(places, inside)
+            values = np.insert(column.values, before, np.nan if column.is_numeric else "")
+            columns, places = [replace(column, values=values)], np.insert(places, before, inside)
+        elif inside:
             self.messages.append(tr("Skipped empty {places}.", places=listed(self.unit, inside)))
         messages = self.messages + [note for reader, _ in kept for note in reader.messages]
         return mark_indices(assemble(name, columns, messages, self.unit, places), any(self.header))
+
+
+def _has_empty_cells(columns: list[Column], places: Indices) -> bool:
+    """In a single column an empty row is an empty cell, unless all the rows are spaced apart."""
+    is_series = len(columns) == 1 and columns[0].kind in ("number", "label")
+    return is_series and bool((np.diff(places) == 1).any())
 
 
 def _shown(row: Row) -> str:

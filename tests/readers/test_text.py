@@ -221,3 +221,17 @@ def test_the_description_is_json_even_for_huge_numbers():
     facts = json.loads(json.dumps(describe(read_text("x,y\n1e308,\n1e308,")), allow_nan=False))
     assert facts["columns"][0] == {"name": "x", "kind": "number", "missing": 0, "mean": 1e308}
     assert (facts["columns"][1]["missing"], facts["columns"][1]["mean"]) == (2, None)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected", "note"),
+    [
+        ("x\n\n1.5\n2\n\n\n4\n\n", [1.5, 2, None, None, 4], "2 missing cells on lines 5, 6"),
+        ("x\nsun\nrain\n\nsun\nrain", ["sun", "rain", None, "sun", "rain"], "cell on line 4"),
+        ("x\n\n1.5\n\n2\n\n4\n", [1.5, 2, 4], "Skipped empty lines 4, 6"),
+    ],
+)
+def test_an_empty_line_in_a_single_column_is_a_missing_cell(text, expected, note):
+    table = read_text(text)
+    assert contents(table) == {"x": expected}
+    assert note in said(table)
