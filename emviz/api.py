@@ -71,11 +71,17 @@ def fit(
         model's own options such as `k` and `covariance`, as on the command line.
     """
     if iterations is not None and iterations < 0:
-        raise InputError("iterations must be 0 or more.")
+        raise InputError(tr("{name} must be {least} or more.", name="iterations", least=0))
     if restarts < 1:
-        raise InputError("restarts must be 1 or more.")
+        raise InputError(tr("{name} must be {least} or more.", name="restarts", least=1))
     if save is not None and not document.is_workspace(save):  # such as the data, by mistake
-        raise InputError(f"The name of a workspace must end in {document.SUFFIX}, unlike {save}.")
+        raise InputError(
+            tr(
+                "The name of a workspace must end in {suffix}, unlike {file}.",
+                suffix=document.SUFFIX,
+                file=save,
+            )
+        )
     setup = describe(data, **choices)
     model = setup.bind()
     first = setup.first_leg(model)
@@ -96,9 +102,20 @@ def show(
     Without any choice, the window suggests a model for the data. `lesson` is a name or a file.
     """
     if example not in examples():
-        raise InputError(f"There is no example “{example}”. Choose from: {', '.join(examples())}.")
+        raise InputError(
+            tr(
+                "There is no example “{name}”. Choose from: {names}.",
+                name=example,
+                names=", ".join(examples()),
+            )
+        )
     if choices and (data is None or document.is_workspace(data)):
-        raise InputError(f"An example or workspace has its own set-up: omit {', '.join(choices)}.")
+        raise InputError(
+            tr(
+                "An example or workspace has its own set-up: omit {names}.",
+                names=", ".join(choices),
+            )
+        )
     path = Path(data) if isinstance(data, str | Path) else None
     work: Setup | document.Document | Lesson | None
     if lesson and data is not None:
@@ -123,11 +140,13 @@ def show(
 
 def read(data: object, sheet: str | None = None) -> Table:
     if document.is_workspace(data):
-        raise InputError(f"{data} is a workspace, not a data file. Open it with: emviz {data}")
+        raise InputError(
+            tr("{file} is a workspace, not a data file. Open it with: emviz {file}", file=data)
+        )
     if sheet is None:
         return as_table(data)
     if not isinstance(data, str | Path):
-        raise InputError("Only a file has sheets.")
+        raise InputError(tr("Only a file has sheets."))
     return read_file(data, sheet)
 
 
@@ -145,7 +164,7 @@ def describe(
     **options: Any,
 ) -> Setup:
     if seed < 0:
-        raise InputError("seed must be 0 or more.")
+        raise InputError(tr("{name} must be {least} or more.", name="seed", least=0))
     return Setup(
         read(data, sheet),
         model,
@@ -167,7 +186,9 @@ def _read_start(path: Path) -> Any:
     try:
         return json.loads(path.read_bytes())
     except (OSError, ValueError) as error:
-        raise InputError(f"Cannot read θ from {path.name}: {error}") from error
+        raise InputError(
+            tr("Cannot read θ from {file}: {error}", file=path.name, error=error)
+        ) from error
 
 
 def _summarise(history: History) -> Fit:
