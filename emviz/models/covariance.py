@@ -90,15 +90,14 @@ class Covariance(Parameter):
             if np.count_nonzero(binds):
                 stack = np.maximum(variances, floor**2)[:, :, None] * np.eye(len(floor))
             return stack, binds
-        units = floor[:, None] * floor
-        distinct = stack[:1] if self.structure == "tied" else stack
-        eigenvalues = np.linalg.eigvalsh(distinct / units).repeat(len(stack) // len(distinct), 0)
-        # Below this share of its longest axis, a matrix's shortest axis is rounding noise.
-        least = np.maximum(1.0, 1e-14 * eigenvalues[:, -1])
-        binds = eigenvalues[:, 0] < least
+        # Below this share of its own variances, a matrix's shortest axis is rounding noise.
+        floors = np.maximum(floor, np.sqrt(1e-14 * len(floor) * abs(stack.diagonal(0, 1, 2))))
+        units = floors[:, :, None] * floors[:, None, :]
+        distinct = (stack / units)[: 1 if self.structure == "tied" else None]
+        binds = (np.linalg.eigvalsh(distinct)[:, 0] < 1).repeat(len(stack) // len(distinct))
         if np.count_nonzero(binds):
             eigenvalues, axes = np.linalg.eigh(stack / units)
-            raised = axes * np.maximum(eigenvalues, least[:, None])[:, None, :] @ axes.mT * units
+            raised = axes * np.maximum(eigenvalues, 1)[:, None, :] @ axes.mT * units
             stack = np.where(binds[:, None, None], (raised + raised.mT) / 2, stack)
         return stack, binds
 
