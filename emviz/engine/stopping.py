@@ -13,6 +13,8 @@ Status = Literal["converged", "iteration-limit", "collapsed", "merged", "cancell
 
 REMAINING_GAIN = 1e-6
 PATIENCE = 5
+# Rounding moves with |L|, and so with the units. This lies above it, except on large data.
+VANISHED_GAIN = 1e-11
 
 
 @dataclass(frozen=True)
@@ -32,8 +34,12 @@ def has_settled(frame: Frame, objectives: Sequence[float], n_observations: float
     if frame.q.fingerprint is not None:
         return frame.q.fingerprint == frame.upcoming.fingerprint and not frame.by_hand
     gains = [after - before for before, after in pairwise(objectives)]
-    noise = rounding(objectives[-1], n_observations)
+    noise = max(VANISHED_GAIN, rounding(objectives[-1], n_observations))
     if len(gains) >= 2 and max(abs(gains[-1]), abs(gains[-2])) <= noise:
+        return True
+    # Cancellation can make rounding far larger than `noise`. Then L jitters and gets nowhere.
+    jitters = sum(gain < 0 for gain in gains) >= 2 and max(map(abs, gains)) < REMAINING_GAIN
+    if jitters and len(gains) > PATIENCE and objectives[-1] <= objectives[0]:
         return True
     return len(gains) > PATIENCE and all(
         abs(gain) <= noise or (0 <= gain < before and gain / (1 - gain / before) < REMAINING_GAIN)

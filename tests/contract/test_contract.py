@@ -204,12 +204,10 @@ def test_units_change_only_the_jacobian(name, seed, power, shift):
     table, jacobian = case.in_units(10**power, shift)
     original, converted = (run(m, seeded_start(m, seed), None) for m in (model, case.bind(table)))
     assert converted.stop.status == original.stop.status
-    # Gains that vanish at once end at the rounding level, which moves with |L|.
-    assert len(converted) == len(original) or max(len(converted), len(original)) < 30
+    assert len(converted) == len(original)
     if original.stop.status != "collapsed":
-        shared = min(len(converted), len(original))
-        expected = original.trace["loglik"][:shared] + jacobian
-        assert converted.trace["loglik"][:shared] == pytest.approx(expected, abs=1e-6)
+        expected = original.trace["loglik"] + jacobian
+        assert converted.trace["loglik"] == pytest.approx(expected, abs=1e-6)
 
 
 @every_case

@@ -244,3 +244,23 @@ def test_a_small_distant_group_is_found_among_many_rows():
     x = np.random.default_rng(0).normal(size=(60_000, 2))
     x[:12] += 300
     assert np.sort(emviz.fit(x).theta["weights"]) * 60_000 == pytest.approx([12, 59_988])
+
+
+@pytest.mark.parametrize("covariance", ["full", "tied"])
+def test_columns_of_very_different_resolution_do_not_fake_a_collapse(covariance):
+    rng = np.random.default_rng(0)
+    fine, whole = rng.normal(size=200), rng.normal(np.arange(200) % 2 * 200, 3).round()
+    runs = []
+    for pair in ([0.3, 0.3], [0.3, 0.1 + 0.2]):  # the second differ in their last bit
+        fine[:2] = pair
+        runs.append(emviz.fit({"fine": fine, "whole": whole}, covariance=covariance))
+    assert [run.status for run in runs] == ["converged"] * 2
+    assert runs[1].loglik == pytest.approx(runs[0].loglik, abs=1e-9)
+
+
+def test_rounding_that_makes_l_jitter_does_not_keep_a_run_going():
+    for seed in range(30):
+        x = np.random.default_rng(seed).normal(np.arange(2_000) % 2 * 80, 1)
+        run = emviz.fit(x, start=theta([0.5, 0.5], [1, 79], [1, 1]))
+        assert run.status == "converged"
+        assert run.iterations < 20
