@@ -70,10 +70,9 @@ def fit(
         `sheet`, `model`, `columns`, `counts`, `algorithm`, `start`, `lock`, `seed`, and the
         model's own options such as `k` and `covariance`, as on the command line.
     """
-    if iterations is not None and iterations < 0:
-        raise InputError(tr("{name} must be {least} or more.", name="iterations", least=0))
-    if restarts < 1:
-        raise InputError(tr("{name} must be {least} or more.", name="restarts", least=1))
+    if iterations is not None:
+        iterations = _whole("iterations", iterations, 0)
+    restarts = _whole("restarts", restarts, 1)
     if save is not None and not document.is_workspace(save):  # such as the data, by mistake
         raise InputError(
             tr(
@@ -163,8 +162,7 @@ def describe(
     seed: int = 0,
     **options: Any,
 ) -> Setup:
-    if seed < 0:
-        raise InputError(tr("{name} must be {least} or more.", name="seed", least=0))
+    seed = _whole("seed", seed, 0)
     return Setup(
         read(data, sheet),
         model,
@@ -176,6 +174,14 @@ def describe(
         _read_start(Path(start)) if isinstance(start, str | Path) else start,
         seed=seed,
     )
+
+
+def _whole(name: str, value: float, least: int) -> int:
+    if value < least:
+        raise InputError(tr("{name} must be {least} or more.", name=name, least=least))
+    if value % 1:
+        raise InputError(tr("{name} must be a whole number, not {value}.", name=name, value=value))
+    return int(value)
 
 
 def _names(names: Names) -> tuple[str, ...]:

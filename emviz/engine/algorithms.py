@@ -13,7 +13,7 @@ from emviz.engine.stopping import REMAINING_GAIN
 from emviz.errors import InputError
 from emviz.language import for_tr, tr
 from emviz.models.base import EXACT, HARD, Expectation, Flag, Model, Rule
-from emviz.models.parameters import Held, Theta, freeze
+from emviz.models.parameters import Held, Theta, flatten, freeze
 
 
 @dataclass(frozen=True)
@@ -238,7 +238,7 @@ def choose_algorithm(name: str, model: Model, seed: int, since: int = 0) -> Algo
 
 
 def _length(step: Theta) -> float:
-    return float(np.sqrt(sum((value**2).sum() for value in step.values())))
+    return float(np.hypot.reduce(flatten(step), initial=0))  # squares of variances can overflow
 
 
 def _loglik(q: Expectation) -> float:

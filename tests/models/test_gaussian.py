@@ -264,3 +264,20 @@ def test_rounding_that_makes_l_jitter_does_not_keep_a_run_going():
         run = emviz.fit(x, start=theta([0.5, 0.5], [1, 79], [1, 1]))
         assert run.status == "converged"
         assert run.iterations < 20
+
+
+def test_squarem_copes_with_variances_too_large_to_square():
+    x = np.random.default_rng(0).normal(np.arange(40) % 2 * 5)
+    plain, huge = (emviz.fit(x * scale, algorithm="squarem") for scale in (1, 1e100))
+    assert huge.loglik == pytest.approx(plain.loglik - 40 * np.log(1e100), abs=1e-6)
+
+
+def test_a_collapse_names_its_value_in_full():
+    x = 1.7e9 + np.r_[np.full(20, 0.1), np.random.default_rng(0).normal(50, 1, 30)]
+    assert "20 rows equal to 1700000000.1." in emviz.fit(x).messages[0]
+
+
+@pytest.mark.parametrize("name", ["iterations", "restarts", "seed"])
+def test_a_fractional_count_is_refused(name):
+    with pytest.raises(InputError, match=f"{name} must be a whole number"):
+        emviz.fit([1, 2, 4, 8], **{name: 2.5})

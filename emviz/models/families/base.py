@@ -101,7 +101,7 @@ class Family(ABC):
         """What the rows that a component collapsed onto have in common."""
         values = self.x[:, rows]
         if (values == values[:, :1]).all():
-            return tr("equal to {values}", values=", ".join(f"{v:.10g}" for v in values[:, 0]))
+            return tr("equal to {values}", values=", ".join(f"{v:.15g}" for v in values[:, 0]))
         return tr("that leave it no spread in some direction")
 
     def random_start(self, rng: np.random.Generator) -> Theta:
