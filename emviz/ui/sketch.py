@@ -427,4 +427,11 @@ def decades(sketch: Sketch) -> Ticks:
     powers = (
         numbers.ticks(bottom, top, sketch.rect.height() / 34, whole=True)[0].astype(int).tolist()
     )
+    if len(powers) < 2 and top - bottom < 2:  # one tick gives no scale
+        values = np.outer(10.0 ** (np.floor(bottom) + np.arange(3)), (1, 2, 3, 5)).ravel()
+        return [
+            (float(np.log10(value)), f"{value:g}".replace("e-0", "e-").replace("-", "−"))
+            for value in values
+            if bottom <= np.log10(value) <= top
+        ]
     return [(n, f"{10.0**n:g}" if -3 < n < 4 else f"1e{n}".replace("-", "−")) for n in powers]

@@ -83,7 +83,9 @@ class Histogram(Picture[GaussianMixture]):
                 sketch.line(x, density, sketch.colour(k), 2.4)
             if self.truth:
                 sketch.line(x, _densities(self.truth, x).sum(axis=0), sketch.theme.ink, 1.4, True)
-        corner = sketch.rect.topLeft()
+        corner, width = sketch.rect.topLeft(), sketch.width_of(tr("mixture"), 12) + 44
+        if sketch.x(x[densities.sum(axis=0).argmax()]) < sketch.rect.center().x():
+            corner.setX(sketch.rect.right() - width)  # away from the tallest peak
         sketch.pixels.line(corner.x() + np.array([10, 28]), corner.y() + 8, sketch.theme.ink, 1.4)
         sketch.pixels.text(corner.x() + 34, corner.y() + 8, tr("mixture"), anchor=(0, 0.5))
         if brush := self.picks.get("brush"):
