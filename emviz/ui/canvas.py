@@ -21,9 +21,11 @@ from PySide6.QtWidgets import QToolTip
 
 from emviz.ui.gestures import Focus, Hover, Target
 from emviz.ui.guard import guarded
+from emviz.ui.pen import Limits
 from emviz.ui.pictures.base import Motion, Picture
-from emviz.ui.sketch import Limits, Sketch
+from emviz.ui.sketch import Sketch
 from emviz.ui.theme import LIGHT, Theme
+from emviz.ui.worker import undisturbed
 
 WHEEL_LINE = 40  # eighths of a degree
 
@@ -94,7 +96,9 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         painter.scale(self.zoom, self.zoom)
         blank = Sketch(painter, self.theme, self._plot_rect(), Limits(0, 1, 0, 1), self.focus)
         before = self._before if self.is_moving and self._before else self.picture
-        self.sketch = paint(blank, Motion(before, self.picture, self._progress()), self._limits())
+        with undisturbed():
+            motion = Motion(before, self.picture, self._progress())
+            self.sketch = paint(blank, motion, self._limits())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

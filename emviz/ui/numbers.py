@@ -38,7 +38,7 @@ def brief(value: float, digits: int = 4) -> str:
 def decimals_for(moment: Moment) -> int:
     """Enough decimals for two digits of the iteration's smallest change beyond mere rounding.
 
-    Up to two more are added if that makes the sums on screen come out as printed.
+    A few more are added if that makes the sums on screen come out as printed.
     """
     e, m, frame = moment.after_e, moment.after_m, moment.frame
     before, after, now = (np.array([f.loglik, f.bound, f.kl], dtype=float) for f in (e, m, frame))
@@ -47,7 +47,7 @@ def decimals_for(moment: Moment) -> int:
     smallest = min((abs(x) for x in changes if noise < abs(x) < math.inf), default=1.0)
     least = min(10, max(2, 1 - math.floor(math.log10(smallest))))
     sums = [now.tolist(), changes] if frame.phase == "M" else [now.tolist()]
-    for decimals in range(least, min(least + 3, 13)):
+    for decimals in range(least, min(least + 5, 13)):
         printed = ([round(x, decimals) for x in terms] for terms in sums)
         if not any(abs(total - a - b) > 0.5 / 10**decimals for total, a, b in printed):
             return decimals

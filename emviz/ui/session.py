@@ -219,7 +219,8 @@ class Session(QObject):
             self.submit("formulas", loading, lambda _: self.refined.emit(None), priority=2)
         self.submit("refine", refine(scene.pictures.values()), self.refined.emit, priority=3)
         if not scene.extent.is_final and not self.is_playing:
-            self.submit("look ahead", look_ahead(scene.moment.history), self._on_extent, priority=2)
+            steps = look_ahead(scene.moment.history, hesitate=not self._is_smooth)
+            self.submit("look ahead", steps, self._on_extent, priority=2 if self._is_smooth else 4)
         self.changed.emit()
 
     def _on_copied(self, text: str) -> None:

@@ -4,7 +4,7 @@ import gc
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from threading import Condition
+from threading import Condition, Lock
 from typing import Any
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
@@ -13,6 +13,15 @@ from PySide6.QtCore import QObject, QThread, Signal
 from emviz.errors import Cancelled, is_cancelled
 
 _FINISHED = object()
+_painting = Lock()
+
+
+def undisturbed() -> Lock:
+    """Hold this while painting, and the worker waits at its next checkpoint.
+
+    Every Qt call hands the interpreter over, so beside a busy worker a frame takes twice as long.
+    """
+    return _painting
 
 
 @dataclass(eq=False)
@@ -23,6 +32,10 @@ class Job:
     fail: Callable[[Exception], None]
     cancelled: bool = False
     ended: bool = False
+
+    def must_stop(self) -> bool:
+        with _painting:
+            return self.cancelled
 
 
 class Worker(QThread):
@@ -74,7 +87,7 @@ class Worker(QThread):
 
     def run(self) -> None:
         while job := self._most_urgent():
-            is_cancelled.set(lambda: job.cancelled)
+            is_cancelled.set(job.must_stop)
             try:
                 value = next(job.steps, _FINISHED)
             except Cancelled:

@@ -1,5 +1,6 @@
 """The window's responsiveness. Run it on a real or virtual 1920 × 1080 screen."""
 
+import gc
 import subprocess
 import sys
 import tempfile
@@ -157,6 +158,7 @@ if __name__ == "__main__":
     application.setStyle("Fusion")
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(folder)
+        gc.freeze()  # as the program does once its window is up
         sources = {name: example.setup for name, example in examples().items()}
         sources |= {f"{size:,} points": partial(sample, size) for size in (10_000, 1_000_000)}
         print("| Data | Playing, ms a frame | Dragging, ms a frame | Drag updates a second "
@@ -165,6 +167,7 @@ if __name__ == "__main__":
         for name in sys.argv[1:] or sources:
             bench.row(name, sources[name])
         bench.landscape()
+        wait(3)  # for the autosave
         began = time.process_time()
         loop = QEventLoop()
         QTimer.singleShot(2000, loop.quit)

@@ -1,4 +1,4 @@
-"""A seeded monkey that does not wait for the window. EMVIZ_MONKEY sets how many actions it takes."""
+"""A seeded monkey that does not wait for the window. EMVIZ_MONKEY is how many actions it takes."""
 
 import os
 import random

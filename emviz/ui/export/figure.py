@@ -10,8 +10,9 @@ from emviz.ui.canvas import continues, ease, paint
 from emviz.ui.export.sketch import Print
 from emviz.ui.export.still import Panel, Still
 from emviz.ui.numbers import decimals_for, fixed
+from emviz.ui.pen import LEFT, RIGHT, Limits
 from emviz.ui.pictures.base import Motion
-from emviz.ui.sketch import LEFT, RIGHT, Limits, Sketch
+from emviz.ui.sketch import Sketch
 from emviz.ui.theme import Theme, font
 from emviz.workspace.views import VIEW_TITLES
 

@@ -10,7 +10,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPaintEngine
 
 from emviz.arrays import Array
-from emviz.ui.sketch import Colour, Limits, Sketch
+from emviz.ui.pen import Colour, Limits
+from emviz.ui.sketch import Sketch
 from emviz.ui.sprites import OPACITY
 
 CRISP_PIXELS = 2  # of an enlarged image, for each pixel that pictures draw in

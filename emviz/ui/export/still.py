@@ -10,8 +10,8 @@ from emviz.engine.moment import Moment
 from emviz.models.parameters import freeze
 from emviz.ui import formulas
 from emviz.ui.export.steps import Steps
+from emviz.ui.pen import Limits
 from emviz.ui.pictures.base import Picks, Picture
-from emviz.ui.sketch import Limits
 from emviz.ui.views import view_picture
 from emviz.workspace.captions import filling
 from emviz.workspace.document import replay

@@ -13,7 +13,7 @@ from emviz.ui.panels.controls import button
 from emviz.ui.panels.roles import Roles
 from emviz.ui.panels.surface import BLANK, MOST_POINTS, Brush, Surface
 from emviz.ui.panels.tool import Tool
-from emviz.ui.sketch import Limits
+from emviz.ui.pen import Limits
 from emviz.workspace.setup import Setup
 
 BRUSHES: dict[Brush, tuple[str, str]] = {

@@ -237,7 +237,7 @@ class ParameterTable(QTableView):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.setCornerButtonEnabled(False)
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
-        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerItem)
         for header in (self.verticalHeader(), self.horizontalHeader()):
             header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
             header.setMinimumSectionSize(1)
@@ -305,9 +305,9 @@ class ParameterTable(QTableView):
     def _fit_columns(self) -> None:
         n_columns, header = self.table.columnCount(), self.horizontalHeader()
         header.setVisible(n_columns > 1)
-        header.setDefaultSectionSize(
-            max(self.table.least_width(), self.viewport().width() // max(1, n_columns))
-        )
+        room, least = self.viewport().width(), self.table.least_width()
+        whole_columns = max(1, min(n_columns, room // least))  # the rest scroll, and none is cut
+        header.setDefaultSectionSize(max(least, room // whole_columns))
 
     def _on_shown(self, scene: Scene) -> None:
         if self._drag and self._drag.cell.parameter not in scene.moment.model.parameters:

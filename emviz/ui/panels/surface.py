@@ -11,7 +11,8 @@ from emviz.arrays import Array
 from emviz.language import tr
 from emviz.ui.guard import guarded
 from emviz.ui.keyboard import ARROWS, ENTER
-from emviz.ui.sketch import Limits, Sketch
+from emviz.ui.pen import Limits
+from emviz.ui.sketch import Sketch
 from emviz.ui.theme import DARK, LIGHT, rgb
 
 Brush = Literal["spray", "pen", "erase"]

@@ -121,4 +121,4 @@ class Transport(QWidget):
         self.numbers["bound"].setText(
             tr("bound {value}", value=fixed(frame.bound, decimals) if index else "–")
         )
-        self.numbers["kl"].setText(f"KL {fixed(frame.kl, decimals) if index else '–'}")
+        self.numbers["kl"].setText(f"KL {fixed(frame.kl, decimals_for(moment)) if index else '–'}")

@@ -12,10 +12,12 @@ import numpy as np
 from emviz import language
 from emviz.arrays import Array, Indices
 from emviz.engine.moment import Moment
+from emviz.errors import checkpoint
 from emviz.models.base import Model
 from emviz.models.parameters import Theta, freeze
 from emviz.models.rowwise import RowwiseModel
-from emviz.ui.sketch import Limits, Sketch
+from emviz.ui.pen import Limits
+from emviz.ui.sketch import Sketch
 
 M = TypeVar("M", bound=Model)
 P = TypeVar("P", bound="Picture[Any]")
@@ -175,6 +177,7 @@ def toil(advance: Callable[[], bool], pause: float = 0.06) -> Iterator[None]:
     """For `refine`: work until `advance` has no more to do, with a redraw every `pause` seconds."""
     due = time.perf_counter() + pause
     while advance():
+        checkpoint()
         if time.perf_counter() > due:
             yield
             due = time.perf_counter() + pause

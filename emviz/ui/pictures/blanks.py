@@ -13,9 +13,10 @@ from emviz.models.incomplete.missing import MissingNormal
 from emviz.models.parameters import Theta
 from emviz.ui.gestures import Focus, Hover
 from emviz.ui.numbers import brief
+from emviz.ui.pen import LEFT, Limits, padded
 from emviz.ui.pictures.base import Choice, Motion, Picks, Picture, per_model
 from emviz.ui.pictures.marks import Cloud, draw_ellipse, ellipse, ellipse_handles, ring
-from emviz.ui.sketch import LEFT, Limits, Sketch, padded
+from emviz.ui.sketch import Sketch
 from emviz.ui.theme import fade
 
 MOST_INCOMPLETE = 300

@@ -17,10 +17,11 @@ from emviz.models.mixtures.latent_class import LatentClass
 from emviz.models.parameters import Coordinate, Theta
 from emviz.ui.gestures import Focus, Hover
 from emviz.ui.numbers import brief
+from emviz.ui.pen import LEFT, RIGHT, Colour, Limits
 from emviz.ui.pictures.base import Choice, Motion, Picks, Picture, per_model
 from emviz.ui.pictures.marks import describe_shares, split_row
 from emviz.ui.pictures.pixel_classes import PixelClasses
-from emviz.ui.sketch import LEFT, RIGHT, Colour, Limits, Sketch
+from emviz.ui.sketch import Sketch
 
 PAGE = 16  # probabilities side by side
 MOST_PATTERNS = 8

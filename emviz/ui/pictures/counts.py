@@ -12,9 +12,10 @@ from emviz.models.mixtures.poisson import PoissonMixture
 from emviz.models.parameters import Theta
 from emviz.ui.gestures import Hover
 from emviz.ui.numbers import brief, ticks
+from emviz.ui.pen import LEFT, Colour, Limits, padded
 from emviz.ui.pictures.base import Motion, Picture, per_model
 from emviz.ui.pictures.marks import describe_shares, split_bar
-from emviz.ui.sketch import LEFT, Colour, Limits, Sketch, Ticks, padded
+from emviz.ui.sketch import Sketch, Ticks
 from emviz.ui.theme import fade
 
 MOST_BARS = 60

@@ -12,8 +12,9 @@ from emviz.models.incomplete.censored import Censored
 from emviz.models.parameters import Theta
 from emviz.ui.gestures import Focus, Hover
 from emviz.ui.numbers import brief
+from emviz.ui.pen import LEFT, RIGHT, Limits, padded
 from emviz.ui.pictures.base import Motion, Picture, per_model
-from emviz.ui.sketch import LEFT, RIGHT, Limits, Sketch, padded
+from emviz.ui.sketch import Sketch
 from emviz.ui.theme import fade
 
 MOST_LINES = 60

@@ -12,8 +12,9 @@ from emviz.arrays import Array, Indices
 from emviz.language import tr
 from emviz.ui.gestures import Focus, Hover, Intention, Pick, always
 from emviz.ui.numbers import brief
+from emviz.ui.pen import Colour, Limits
 from emviz.ui.pictures.base import Picture, remembered
-from emviz.ui.sketch import Colour, Limits, Sketch
+from emviz.ui.sketch import Sketch
 from emviz.ui.theme import fade
 
 MOST_DOTS = 12_000

@@ -11,9 +11,10 @@ from emviz.models.mixtures.latent_class import LatentClass
 from emviz.models.parameters import Coordinate, Theta
 from emviz.ui.gestures import Focus, Hover
 from emviz.ui.numbers import brief
+from emviz.ui.pen import BELOW, LEFT, Limits
 from emviz.ui.pictures.base import Motion, Picture
 from emviz.ui.pictures.marks import describe_shares, split_row
-from emviz.ui.sketch import BELOW, LEFT, Limits, Sketch
+from emviz.ui.sketch import Sketch
 from emviz.ui.theme import rgb
 
 MOST_IMAGES = 120

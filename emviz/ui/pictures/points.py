@@ -12,11 +12,12 @@ from emviz.language import for_tr, tr
 from emviz.models.families.gaussian import Gaussian
 from emviz.models.mixtures.gaussian import GaussianMixture
 from emviz.models.parameters import Theta
+from emviz.ui.pen import Limits
 from emviz.ui.pictures.base import Choice, Motion, Picks, Picture, per_model
 from emviz.ui.pictures.histogram import Histogram
 from emviz.ui.pictures.marks import Cloud, draw_ellipse, ellipse, ellipse_handles
 from emviz.ui.pictures.own_q import BRUSH_HINT, BRUSH_RADIUS, brushes, paint
-from emviz.ui.sketch import Limits, Sketch
+from emviz.ui.sketch import Sketch
 from emviz.ui.theme import fade
 
 

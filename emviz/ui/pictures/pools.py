@@ -11,8 +11,9 @@ from emviz.models.incomplete.pooled import Pooled
 from emviz.models.parameters import Theta
 from emviz.ui.gestures import Focus, Hover
 from emviz.ui.numbers import fixed
+from emviz.ui.pen import ABOVE, LEFT, RIGHT, Limits
 from emviz.ui.pictures.base import Motion, Picture
-from emviz.ui.sketch import ABOVE, LEFT, RIGHT, Limits, Sketch
+from emviz.ui.sketch import Sketch
 from emviz.ui.theme import fade
 
 TALLY_HEIGHT = 84

@@ -12,8 +12,9 @@ from emviz.models.families.gaussian import Gaussian
 from emviz.models.hmm.base import HiddenMarkov
 from emviz.models.parameters import Coordinate, Theta
 from emviz.ui.numbers import brief
+from emviz.ui.pen import LEFT, padded
 from emviz.ui.pictures.base import per_model
-from emviz.ui.sketch import LEFT, Sketch, Ticks, padded
+from emviz.ui.sketch import Sketch, Ticks
 
 MOST_BARS = 120
 

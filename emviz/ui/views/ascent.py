@@ -10,8 +10,9 @@ from emviz.engine.slices import Slice, telling_coordinates
 from emviz.language import tr
 from emviz.models.base import EXACT, Model
 from emviz.models.parameters import flatten
+from emviz.ui.pen import LEFT, RIGHT, Limits, padded
 from emviz.ui.pictures.base import Choice, Motion, Picture, remembered, toil
-from emviz.ui.sketch import LEFT, RIGHT, Limits, Sketch, padded
+from emviz.ui.sketch import Sketch
 from emviz.ui.theme import fade
 from emviz.ui.views.landscape import steady_span
 from emviz.ui.views.relief import Relief

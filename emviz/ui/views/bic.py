@@ -9,8 +9,9 @@ from emviz.language import for_tr, tr
 from emviz.models.base import Model
 from emviz.ui.gestures import Hover, Refit, always
 from emviz.ui.numbers import fixed
+from emviz.ui.pen import LEFT, Limits, padded
 from emviz.ui.pictures.base import Choice, Motion, Picture, remembered, toil
-from emviz.ui.sketch import LEFT, Limits, Sketch, padded
+from emviz.ui.sketch import Sketch
 
 
 class Bic(Picture[Model]):

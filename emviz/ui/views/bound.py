@@ -11,8 +11,9 @@ from emviz.engine.slices import coordinates, telling_coordinates
 from emviz.language import tr
 from emviz.models.base import Model
 from emviz.ui.numbers import decimals_for, fixed
+from emviz.ui.pen import LEFT, RIGHT, Limits, padded
 from emviz.ui.pictures.base import Choice, Motion, Picture, remembered, toil
-from emviz.ui.sketch import LEFT, RIGHT, Limits, Sketch, padded
+from emviz.ui.sketch import Sketch
 from emviz.ui.theme import fade
 from emviz.ui.views.curves import Curves, step_is_visible
 
@@ -66,7 +67,7 @@ class Bound(Picture[Model]):
             self.curves.bound(q) for q in old if is_scalar or (frame.phase == "E" and q is old[-1])
         ]
         if len(model.data) < MANY_ROWS:
-            next(toil(self.curves.advance, pause=0.012))
+            next(toil(self.curves.advance, pause=0.004 if frame.by_hand else 0.016))
 
     def refine(self) -> Iterator[None]:
         if not self.curves.is_complete:
@@ -105,7 +106,8 @@ class Bound(Picture[Model]):
                 sketch.line(x, earlier, fade(theme.bound, 0.38 * 0.72**age), 1.4)
             if frame.q:
                 sketch.band(x, bound, loglik, fade(theme.kl, 0.13))
-            sketch.line(x, loglik, theme.ink, 3.6, dashed=np.isnan(self.curves.loglik).mean() > 0.75)
+            is_rough = bool(np.isnan(self.curves.loglik).mean() > 0.85)
+            sketch.line(x, loglik, theme.ink, 3.6, dashed=is_rough)
             if frame.q:
                 sketch.line(x, bound, theme.bound, 2.2)
         self._label_curves(sketch, loglik, bound)

@@ -12,8 +12,9 @@ from emviz.language import for_tr, tr
 from emviz.models.base import Model
 from emviz.ui.gestures import Hover, Pin, always
 from emviz.ui.numbers import fixed
+from emviz.ui.pen import LEFT, RIGHT, Limits, padded
 from emviz.ui.pictures.base import Choice, Motion, Picture, toil
-from emviz.ui.sketch import LEFT, RIGHT, Limits, Sketch, decades, padded
+from emviz.ui.sketch import Sketch, decades
 
 FIRST_COLOUR = 2
 LEAST_GAP = 1e-7

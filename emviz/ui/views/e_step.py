@@ -12,9 +12,10 @@ from emviz.language import for_tr, tr
 from emviz.models.base import Model, Rule
 from emviz.models.rowwise import RowwiseModel
 from emviz.ui.numbers import decimals_for, fixed
+from emviz.ui.pen import LEFT, Limits
 from emviz.ui.pictures.base import Choice, Motion, Picture, remembered, toil
 from emviz.ui.pictures.own_q import draw_row, row_choice
-from emviz.ui.sketch import LEFT, Limits, Sketch
+from emviz.ui.sketch import Sketch
 from emviz.ui.theme import fade
 
 SLIDER = np.linspace(0, 2, 41)

@@ -13,8 +13,9 @@ from emviz.models.base import Model
 from emviz.models.parameters import Coordinate, flatten
 from emviz.ui.gestures import Hover, StartAt, always
 from emviz.ui.numbers import fixed
+from emviz.ui.pen import LEFT, RIGHT, Limits
 from emviz.ui.pictures.base import Choice, Motion, Picture, remembered, toil
-from emviz.ui.sketch import LEFT, RIGHT, Limits, Sketch
+from emviz.ui.sketch import Sketch
 from emviz.ui.theme import fade, rgb
 from emviz.ui.views.relief import Relief
 

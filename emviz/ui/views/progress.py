@@ -7,8 +7,9 @@ from emviz.language import tr
 from emviz.models.base import Model
 from emviz.models.parameters import Theta
 from emviz.ui.gestures import Seek
+from emviz.ui.pen import LEFT, Limits, padded
 from emviz.ui.pictures.base import Choice, Motion, Picks, Picture
-from emviz.ui.sketch import LEFT, Limits, Sketch, padded
+from emviz.ui.sketch import Sketch
 from emviz.ui.theme import fade
 from emviz.ui.views.distance import Distance, span_choice
 

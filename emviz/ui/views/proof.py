@@ -9,8 +9,9 @@ from emviz.language import notate, tr
 from emviz.models.base import Model
 from emviz.ui import formulas
 from emviz.ui.numbers import decimals_for, fixed
+from emviz.ui.pen import LEFT, RIGHT
 from emviz.ui.pictures.base import Motion, Picture
-from emviz.ui.sketch import LEFT, RIGHT, Sketch
+from emviz.ui.sketch import Sketch
 
 LOGLIK, GAP = r"L(\theta)", r"L - \mathcal{L}"
 JOINT = r"p(Y, Z \mid \theta)"

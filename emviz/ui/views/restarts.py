@@ -12,8 +12,9 @@ from emviz.models.base import Model
 from emviz.models.parameters import Theta, flatten
 from emviz.ui.gestures import Hover, StartAt, always
 from emviz.ui.numbers import brief, fixed
+from emviz.ui.pen import LEFT, RIGHT
 from emviz.ui.pictures.base import Choice, Motion, Picture, remembered, toil
-from emviz.ui.sketch import LEFT, RIGHT, Sketch
+from emviz.ui.sketch import Sketch
 from emviz.ui.theme import fade
 
 COUNTS = (30, 100, 1_000)

@@ -6,7 +6,8 @@ from PySide6.QtCore import QRectF
 
 from emviz.language import tr
 from emviz.ui.gestures import Hover, Intention
-from emviz.ui.sketch import Colour, Sketch
+from emviz.ui.pen import Colour
+from emviz.ui.sketch import Sketch
 
 THICKNESS = 5
 LEAST_THUMB = 22
