@@ -7,12 +7,18 @@ from contextvars import copy_context
 from functools import cache
 from typing import Any, TypeVar
 
+import numpy as np
+
 from emviz.errors import checkpoint
 
 T = TypeVar("T")
 
 N_THREADS = min(os.cpu_count() or 1, 4)
-BLOCK_NUMBERS = 128_000
+BLOCK_NUMBERS = 420_000  # smaller blocks spend their time handing the interpreter between threads
+
+# Once it has freed one large array, glibc keeps smaller ones for reuse. Until then it hands each
+# block's memory back to the system, and faulting that in again can take longer than the pass.
+np.empty(8 * BLOCK_NUMBERS)
 
 
 def map_blocks(work: Callable[[slice], T], n_rows: int, width: int) -> list[T]:
