@@ -167,7 +167,7 @@ if __name__ == "__main__":
         for name in sys.argv[1:] or sources:
             bench.row(name, sources[name])
         bench.landscape()
-        wait(3)  # for the autosave
+        wait(10)  # for the autosave
         began = time.process_time()
         loop = QEventLoop()
         QTimer.singleShot(2000, loop.quit)
