@@ -158,7 +158,7 @@ def describe(
     counts: str | None = None,
     algorithm: str = "em",
     start: Start | None = None,
-    lock: Names = (),
+    lock: Names | None = None,
     seed: int = 0,
     **options: Any,
 ) -> Setup:
@@ -170,7 +170,7 @@ def describe(
         counts,
         options,
         algorithm,
-        frozenset(_names(lock)),
+        frozenset(_names(lock or ())),
         _read_start(Path(start)) if isinstance(start, str | Path) else start,
         seed=seed,
     )
