@@ -9,6 +9,7 @@ import numpy as np
 from emviz.arrays import Array
 from emviz.engine.moment import Moment
 from emviz.language import for_tr, tr
+from emviz.models.covariance import correlations
 from emviz.models.families.gaussian import Gaussian
 from emviz.models.mixtures.gaussian import GaussianMixture
 from emviz.models.parameters import Theta
@@ -51,7 +52,7 @@ def _plane(model: GaussianMixture, pair: tuple[int, int] | None) -> Plane:
     if pair is not None:
         pick, names = np.eye(d)[list(pair)], tuple(model.data.names[i] for i in pair)
         return Plane(np.zeros(d), pick, pick.T, Cloud.of(x[pair[0]], x[pair[1]]), names)
-    variances, axes = np.linalg.eigh(np.corrcoef(x))
+    variances, axes = np.linalg.eigh(correlations(x))
     axes, origin = axes[:, :-3:-1], x.mean(axis=1)
     project = axes.T / family.sds
     cloud = Cloud.of(*(project @ x - (project @ origin)[:, None]))

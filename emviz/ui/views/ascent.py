@@ -9,12 +9,11 @@ from emviz.arrays import Array
 from emviz.engine.slices import Slice, telling_coordinates
 from emviz.language import tr
 from emviz.models.base import EXACT, Model
-from emviz.models.parameters import flatten
 from emviz.ui.pen import LEFT, RIGHT, Limits, padded
 from emviz.ui.pictures.base import Choice, Motion, Picture, remembered, toil
 from emviz.ui.sketch import Sketch
 from emviz.ui.theme import fade
-from emviz.ui.views.landscape import steady_span
+from emviz.ui.views.landscape import steady_span, theta_key
 from emviz.ui.views.relief import Relief
 
 SIZE = 41
@@ -63,7 +62,7 @@ class Ascent(Picture[Model]):
         grid = np.linspace(*padded(self.span, -0.004, -0.004), SIZE).tolist()
         thetas = {x: theta for x in grid if model.is_valid(theta := theta_at(x))}
         line = Slice(model, theta_at, np.array([*thetas]), [*thetas.values()])
-        key = np.char.mod("%.11g", flatten(line.thetas[0])).tobytes(), self.span
+        key = theta_key(line.thetas[0]), self.span
         self.family = remembered(model, Family, key, partial(Family, line))
         next(toil(self.family.advance, pause=0.012))
 

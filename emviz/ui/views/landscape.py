@@ -10,7 +10,7 @@ from emviz.engine.moment import Moment
 from emviz.engine.slices import telling_coordinates
 from emviz.language import for_tr, tr
 from emviz.models.base import Model
-from emviz.models.parameters import Coordinate, flatten
+from emviz.models.parameters import Coordinate, Theta, flatten
 from emviz.ui.gestures import Hover, StartAt, always
 from emviz.ui.numbers import fixed
 from emviz.ui.pen import LEFT, RIGHT, Limits
@@ -20,6 +20,11 @@ from emviz.ui.theme import fade, rgb
 from emviz.ui.views.relief import Relief
 
 FIRST_COLOUR = 3  # basins keep clear of the first components' colours
+
+
+def theta_key(theta: Theta) -> bytes:
+    """Equal for θ that differ only by rounding, so that they share a remembered picture."""
+    return np.char.mod("%.11g", flatten(theta)).tobytes()
 
 
 def steady_span(moment: Moment, coordinate: Coordinate) -> tuple[float, float]:
@@ -59,7 +64,7 @@ class Landscape(Picture[Model]):
         self.path = np.array([[axis.get(f.theta) for axis in axes] for f in self.moment.path])
         # θ at one fixed point of the plane tells whether the held parameters have moved.
         probe = self.plane.theta_at(0.7 * left + 0.3 * right, 0.7 * bottom + 0.3 * top)
-        rest = np.char.mod("%.11g", flatten(probe or self.theta)).tobytes()
+        rest = theta_key(probe or self.theta)
         key = (*(axis.label for axis in axes), self.plane.limits, rest)
         self.surface = remembered(model, Surface, key, lambda: Surface(self.plane))
         if self.picks["shading"]:
